@@ -1,0 +1,1 @@
+"""Ptolemy: Brains, memory and answers for a team's own agents."""

@@ -1,0 +1,1 @@
+"""What the HTTP services share: authentication, limits, errors and probes."""

@@ -1,0 +1,1 @@
+"""Observations: what a team and its agents saved."""

@@ -1,0 +1,1 @@
+"""One pipeline that finds observations for search, answers and MCP."""

@@ -1,0 +1,32 @@
+"""The embedder port."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Embedding:
+    vector: Floats
+    """The whole text, at unit length."""
+    tokens: Floats
+    """One unit row for each token, for late interaction. It has no rows where the model gives none."""
+    offsets: list[tuple[int, int]]
+    """Where each of those tokens lies in the text."""
+
+
+class Embedder(Protocol):
+    """Both methods raise `Upstream` when the model cannot be reached."""
+
+    model: str
+    dimensions: int
+
+    async def embed_question(self, text: str) -> Embedding:
+        """Never waits behind passages."""
+
+    async def embed_passages(self, texts: Sequence[str]) -> list[Embedding]: ...

@@ -1,0 +1,1 @@
+"""Where adapters are joined to the domain, once for each mode."""

@@ -1,0 +1,92 @@
+"""Settings are one model: a YAML file, overridden by `PTOLEMY_*` variables, overridden by command-line options.
+
+`database: {url: …}` in the file is `PTOLEMY_DATABASE_URL` in the environment.
+"""
+
+import os
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+import yaml
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
+
+from ptolemy.errors import Refused
+from ptolemy.settings.answer import AnswerSettings
+from ptolemy.settings.brain import BrainSettings
+from ptolemy.settings.health import HealthSettings
+from ptolemy.settings.memory import DatabaseSettings, EmbedderSettings, RetrievalSettings
+from ptolemy.settings.operator import OperatorSettings
+
+DEFAULT_DATA = Path("~/.ptolemy").expanduser()
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="PTOLEMY_", env_nested_delimiter="_", env_nested_max_split=1, env_ignore_empty=True, frozen=True
+    )
+
+    data: Path = Field(DEFAULT_DATA, description="Local mode's folder.")
+    token: SecretStr | None = Field(None, description="The static bearer, which acts as the owner.")
+    tenant_id: UUID = Field(UUID(int=1), description="Every row belongs to this tenant.")
+    workspace_id: UUID = Field(UUID(int=1), description="Every row belongs to this workspace.")
+    owner: str | None = Field(None, description="The owner's subject: `local-owner` locally, `owner` in a cluster.")
+    default_project: str = Field("default", description="The project of a request that names none.")
+    database: DatabaseSettings = DatabaseSettings()
+    embedder: EmbedderSettings = EmbedderSettings()
+    retrieval: RetrievalSettings = RetrievalSettings()
+    answer: AnswerSettings = AnswerSettings()
+    brain: BrainSettings = BrainSettings()
+    operator: OperatorSettings = OperatorSettings()
+    health: HealthSettings = HealthSettings()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        """`Settings(...)` holds only what it is given; `load` reads the file and the environment."""
+        return (init_settings,)
+
+
+def load(**options: Any) -> Settings:
+    """Read `PTOLEMY_CONFIG` (or else `config.yaml` in the data folder), then the environment, then `options`."""
+    given = _merge(EnvSettingsSource(Settings)(), options)
+    named = os.environ.get("PTOLEMY_CONFIG")
+    path = Path(named) if named else Path(given.get("data", DEFAULT_DATA)) / "config.yaml"
+    try:
+        return Settings(**_merge(_read(path) if named or path.exists() else {}, given))
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise Refused(f"invalid settings: {'; '.join(problems)}") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        found = yaml.safe_load(path.read_bytes()) or {}
+    except OSError as error:
+        raise Refused(f"cannot read the settings file {path}: {error.strerror}") from None
+    except yaml.YAMLError as error:
+        # The parser's own message quotes the line, which may hold a secret.
+        mark = getattr(error, "problem_mark", None)
+        raise Refused(f"{path} is not valid YAML{f' at line {mark.line + 1}' if mark else ' in UTF-8'}") from None
+    if not isinstance(found, dict):
+        raise Refused(f"{path} must hold `key: value` lines")
+    return {str(key): value for key, value in found.items()}
+
+
+def _merge(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    """Lay `over` on `under`, section by section. None means not given."""
+    merged = {key: value for key, value in under.items() if value is not None}
+    for key, value in over.items():
+        if isinstance(value, dict):
+            below = merged.get(key)
+            merged[key] = _merge(below if isinstance(below, dict) else {}, value)
+        elif value is not None:
+            merged[key] = value
+    return merged

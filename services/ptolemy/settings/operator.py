@@ -1,0 +1,7 @@
+"""Settings under `operator`."""
+
+from ptolemy.settings.section import Section
+
+
+class OperatorSettings(Section):
+    pass
