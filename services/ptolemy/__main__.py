@@ -1,0 +1,5 @@
+"""`python -m ptolemy` is the `ptolemy` command."""
+
+from ptolemy.cli import main
+
+main()

@@ -1,0 +1,115 @@
+"""How commands reach Ptolemy: always through its public HTTP API, so each command is written once.
+
+With `--url` the requests cross the network. Otherwise they go to the app that `ptolemy serve` runs, built in this
+process over the data folder.
+"""
+
+import json
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx
+import uvloop
+
+from ptolemy.errors import Invalid, PtolemyError, Upstream
+from ptolemy.settings import Settings, load
+
+T = TypeVar("T")
+
+# A reply may have to wait for a Brain to wake, or for a batch to be embedded.
+_TIMEOUT = httpx.Timeout(600, connect=10)
+
+
+class Client:
+    def __init__(self, http: httpx.AsyncClient, default_project: str) -> None:
+        self._http = http
+        self._default_project = default_project
+
+    def project(self, named: str | None) -> str:
+        return self._default_project if named is None else named
+
+    async def get(self, path: str, **query: str | int | None) -> Any:
+        return await self._send("GET", path, params=_given(query))
+
+    async def post(self, path: str, **fields: object) -> Any:
+        body = json.dumps(_given(fields))
+        return await self._send("POST", path, content=body, headers={"Content-Type": "application/json"})
+
+    async def delete(self, path: str) -> None:
+        await self._send("DELETE", path)
+
+    async def _send(self, method: str, path: str, **request: Any) -> Any:
+        """The reply's JSON. An error reply is raised as the `PtolemyError` that the server rendered."""
+        url = self._http.base_url
+        server = f"{url.scheme}://{url.netloc.decode()}"
+        try:
+            response = await self._http.request(method, path, **request)
+        except UnicodeEncodeError:
+            raise Invalid("an argument is not UTF-8 text; check the terminal's encoding") from None
+        except httpx.ConnectError as error:
+            raise Upstream(f"cannot connect to {server} ({error}); is the server running?") from None
+        except httpx.HTTPError as error:
+            raise Upstream(f"no reply from {server} ({type(error).__name__})") from None
+        if response.status_code == 204:
+            return None
+        try:
+            body = response.json()
+            if response.is_success:
+                return body
+            failure = PtolemyError(str(body["error"]["message"]), code=body["error"]["code"])
+        except (ValueError, LookupError, TypeError):
+            raise Upstream(f"{server} did not answer like Ptolemy (status {response.status_code})") from None
+        failure.status = response.status_code
+        if failure.status == 401:
+            failure.message = f"{server} refused the caller; set PTOLEMY_TOKEN to its token"
+        raise failure
+
+
+def call(work: Callable[[Client], Awaitable[T]], data: Path | None, url: str | None, model: Path | None = None) -> T:
+    """Do `work` against the server or the data folder that the options name. An option beats PTOLEMY_URL."""
+    local = data is not None or model is not None
+    if url is not None and local:
+        raise Invalid("--url names a server, which has its own data and model; leave out --data and --model")
+    if url is None and not local:
+        url = os.environ.get("PTOLEMY_URL") or None
+    settings = load(data=data, brain={"model": model})
+
+    async def run() -> T:
+        async with _in_process(settings) if url is None else _over_network(url) as http:
+            return await work(Client(http, settings.default_project))
+
+    return uvloop.run(run())
+
+
+def _over_network(url: str) -> httpx.AsyncClient:
+    try:
+        address = httpx.URL(url)
+    except httpx.InvalidURL:
+        address = httpx.URL()
+    if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
+        raise Invalid("the server's URL must look like http://127.0.0.1:8090")
+    # Only the variable: a token in the settings file is the local server's, and no other server's to see.
+    return httpx.AsyncClient(base_url=address, headers=_bearer(os.environ.get("PTOLEMY_TOKEN", "")), timeout=_TIMEOUT)
+
+
+@asynccontextmanager
+async def _in_process(settings: Settings) -> AsyncIterator[httpx.AsyncClient]:
+    from ptolemy.runtime.apps import local_app
+    from ptolemy.runtime.local import open_local
+
+    headers = _bearer(settings.token.get_secret_value() if settings.token else "")
+    async with open_local(settings) as runtime:
+        transport = httpx.ASGITransport(local_app(runtime))
+        async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1", headers=headers) as http:
+            yield http
+
+
+def _bearer(token: str) -> dict[bytes, bytes]:
+    return {b"Authorization": b"Bearer " + os.fsencode(token.strip())} if token.strip() else {}
+
+
+def _given(values: dict[str, T | None]) -> dict[str, T]:
+    return {name: value for name, value in values.items() if value is not None}

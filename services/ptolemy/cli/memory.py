@@ -1,0 +1,99 @@
+"""The commands that save to memory and read from it."""
+
+import sys
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from ptolemy.cli.options import Data, Json, Model, Project, Url
+from ptolemy.cli.output import ExitCode, one_line, show, warn
+from ptolemy.errors import Invalid, TooLarge
+
+# Twice an observation's limit: the server states the exact one, and an endless pipe is still cut short.
+_MOST_INPUT = 2 * 2**20
+
+
+def save(
+    text: Annotated[str | None, typer.Argument(help="What to remember. Left out, or -, it is standard input.")] = None,
+    project: Project = None,
+    title: Annotated[str | None, typer.Option(help="The name that citations show.")] = None,
+    kind: Annotated[str | None, typer.Option("--type", help="decision, bugfix, config, … [default: manual]")] = None,
+    topic_key: Annotated[str | None, typer.Option(help="Revise what was saved under this key before.")] = None,
+    tags: Annotated[list[str] | None, typer.Option("--tag", help="A tag; repeat it for more.")] = None,
+    data: Data = None,
+    url: Url = None,
+    as_json: Json = False,
+) -> None:
+    """Save one observation."""
+    from ptolemy.cli.client import call
+
+    content = _standard_input(asked=text == "-") if text in (None, "-") else text
+    fields = {"content": content, "title": title, "type": kind, "topic_key": topic_key, "tags": tags}
+    saved = call(lambda api: api.post("/api/observations", project=api.project(project), **fields), data, url)
+    show(saved, as_json, lambda _: [f"Saved {saved['id']} in {saved['project']}"])
+
+
+def search(
+    query: Annotated[list[str], typer.Argument(help="What to look for.")],
+    project: Project = None,
+    limit: Annotated[int, typer.Option("--limit", "-n", metavar="N", min=1, help="The most results.")] = 10,
+    data: Data = None,
+    url: Url = None,
+    as_json: Json = False,
+) -> None:
+    """List the observations that match best."""
+    from ptolemy.cli.client import call
+
+    words = " ".join(query)
+    found = call(lambda api: api.get("/api/search", q=words, project=api.project(project), limit=limit), data, url)
+    show(found, as_json, _results)
+    if not found["results"]:
+        warn("nothing matches in this project")
+        raise typer.Exit(ExitCode.NOTHING_FOUND)
+
+
+def ask(
+    question: Annotated[list[str], typer.Argument(help="What you want to know.")],
+    project: Project = None,
+    model: Model = None,
+    data: Data = None,
+    url: Url = None,
+    as_json: Json = False,
+) -> None:
+    """Answer a question from memory, with citations."""
+    from ptolemy.cli.client import call
+
+    words = " ".join(question)
+    answer = call(lambda api: api.post("/chat", query=words, project_id=api.project(project)), data, url, model)
+    show(answer, as_json, _cited_answer)
+    if answer["gave_up"]:
+        raise typer.Exit(ExitCode.NOTHING_FOUND)
+
+
+def _standard_input(asked: bool) -> str:
+    from ptolemy.documents.files import decode
+
+    if sys.stdin.isatty() and not asked:
+        raise Invalid("there is nothing to save; give the text as an argument, or pipe it in")
+    raw = sys.stdin.buffer.read(_MOST_INPUT + 1)
+    if len(raw) > _MOST_INPUT:
+        raise TooLarge("standard input is longer than an observation's limit of 1 MiB")
+    try:
+        return decode(raw).rstrip("\n")
+    except Invalid as error:
+        raise Invalid(f"standard input: {error.message}") from None
+
+
+def _results(found: Any) -> Iterator[str]:
+    for rank, hit in enumerate(found["results"], 1):
+        lines = [one_line(text) for text in (hit["title"], hit["snippet"]) if text]
+        yield f"{rank:>2}. " + "\n    ".join([*lines, f"{hit['id']}  score {hit['score']:.2f}"])
+
+
+def _cited_answer(answer: Any) -> Iterator[str]:
+    yield answer["answer"]
+    if answer["sources"]:
+        yield "\nQuoted from:" if answer["generation"] == "extractive" else "\nSources:"
+    for number, source in enumerate(answer["sources"], 1):
+        yield f"  [{number}] {one_line(source['title'] or source['excerpt'])} ({source['id']})"

@@ -1,0 +1,45 @@
+"""What commands print. Results go to standard output, everything else to standard error."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from typing import Any
+
+import typer
+
+from ptolemy.errors import PtolemyError
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class ExitCode(IntEnum):
+    FAILED = 1
+    BAD_INPUT = 2
+    NOTHING_FOUND = 3
+    NOT_ALLOWED = 4
+
+
+def exit_code_for(error: PtolemyError) -> ExitCode:
+    if error.status in (401, 403):
+        return ExitCode.NOT_ALLOWED
+    return ExitCode.BAD_INPUT if error.status in (400, 413) else ExitCode.FAILED
+
+
+def show(result: Any, as_json: bool, render: Callable[[Any], Iterable[str]]) -> None:
+    """Print the result as one line of JSON, or as the lines that `render` makes of it."""
+    for line in [json.dumps(result)] if as_json else render(result):
+        typer.echo(_inert(line))
+
+
+def warn(message: str) -> None:
+    typer.echo(f"ptolemy: {_inert(one_line(message))}", err=True)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _inert(text: str) -> str:
+    """Anyone may have saved this text, and a terminal would obey the escape sequences in it."""
+    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))

@@ -1,0 +1,1 @@
+"""The deep `GET /health`: can Ptolemy do its work, and if not, which part is down."""

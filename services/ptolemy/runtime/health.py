@@ -1,0 +1,81 @@
+"""What `/health` probes. The route gets only the resulting `Health`, never the database or the Waker."""
+
+import httpx
+from pydantic import HttpUrl
+
+from ptolemy.access import SYSTEM
+from ptolemy.brain.waker import Waker
+from ptolemy.database import Database
+from ptolemy.errors import Upstream
+from ptolemy.health.report import Check, Disabled, Down, Health, Probe
+from ptolemy.retrieval.embedding import Embedder
+from ptolemy.settings import Settings
+
+# In every other phase the Brain is serving, or the next request wakes it.
+_BRAIN_DOWN = {
+    "Failed": "the Brain failed to start",
+    "Denied": "the policy denies the Brain",
+    "AwaitingApproval": "the Brain is waiting for approval",
+}
+
+
+def health_checks(settings: Settings, database: Database, embedder: Embedder, waker: Waker | None) -> Health:
+    on_postgres = settings.database.url is not None
+    operator = _replies("the operator", settings.health.operator_url)
+
+    async def store() -> None:
+        try:
+            async with database.read(SYSTEM) as tx:
+                await tx.fetch("SELECT 1 FROM observations LIMIT 0")
+        except Upstream:
+            raise Down("the store does not answer") from None
+
+    async def workerd() -> None:
+        await store()
+        if operator:
+            await operator()
+
+    async def brain() -> None:
+        try:
+            state = await waker.state(settings.brain.name) if waker else None
+        except Upstream:
+            raise Down("the Brain's state cannot be read") from None
+        if state is None:
+            raise Disabled
+        if state.phase in _BRAIN_DOWN:
+            raise Down(_BRAIN_DOWN[state.phase])
+
+    async def embeds() -> None:
+        try:
+            await embedder.embed_question("health")
+        except Upstream:
+            raise Down("the embedder does not answer") from None
+
+    checks = [
+        Check("workerd", workerd, required=True),
+        Check("brain", brain, required=True),
+        Check("embedder", embeds, required=True),
+        Check("postgres", store if on_postgres else None, required=on_postgres),
+        Check("mcp", _replies("the MCP server", settings.health.mcp_url), required=False),
+    ]
+    return Health(checks, settings.health.timeout_ms)
+
+
+def _replies(part: str, url: HttpUrl | None) -> Probe | None:
+    """A probe that wants a 2xx from `url`. It follows no redirect, uses no proxy and reads no body."""
+    if url is None:
+        return None
+    tls = httpx.create_ssl_context()
+
+    async def probe() -> None:
+        try:
+            async with (
+                httpx.AsyncClient(verify=tls, trust_env=False, timeout=None) as client,
+                client.stream("GET", str(url)) as response,
+            ):
+                if not response.is_success:
+                    raise Down(f"{part} answered with status {response.status_code}")
+        except httpx.HTTPError:
+            raise Down(f"{part} cannot be reached") from None
+
+    return probe
