@@ -1,0 +1,56 @@
+# Every target does its own set-up; a machine needs only Python 3.11 or later and make.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt
+CLUSTER := $(BIN)/python -m scripts.cluster
+QUESTION := What happens to an idle Brain?
+
+.PHONY: run lint tools test test-fast cluster cluster-down bench crds
+
+run: .venv/.base
+	$(BIN)/ptolemy ingest README.md docs --project ptolemy --data .ptolemy
+	$(BIN)/ptolemy ask "$(QUESTION)" --project ptolemy --data .ptolemy
+	$(BIN)/ptolemy serve --data .ptolemy
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+tools: .venv/.dev
+	$(BIN)/python scripts/tools.py
+
+test: lint tools
+	$(BIN)/python -m pytest $(ARGS)
+
+test-fast: tools
+	$(BIN)/python -m pytest -m "not cluster and not llama and not slow" $(ARGS)
+
+cluster: tools
+	$(CLUSTER) demo
+
+cluster-down: .venv/.dev
+	$(CLUSTER) down
+
+bench: tools
+	$(if $(B),,$(error Name a module of benchmarks/, as in: make bench B=NAME))
+	$(BIN)/python -m benchmarks.$(B) $(ARGS)
+
+# A chart can read only its own folder, so it holds a copy.
+crds: .venv/.dev
+	$(BIN)/python -m ptolemy.resources.crds
+	rm -f charts/ptolemy/files/crds/*.yaml
+	cp crds/*.yaml charts/ptolemy/files/crds/
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/.base: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e '.[server]' --group dev
+	@touch $@ .venv/.base

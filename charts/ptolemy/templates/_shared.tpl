@@ -1,0 +1,126 @@
+{{/* Short enough for the longest suffix, and for the labels that a StatefulSet and a Job derive from their names. */}}
+{{- define "ptolemy.name" -}}
+{{- ternary .Release.Name (printf "%s-ptolemy" .Release.Name) (contains "ptolemy" .Release.Name) | trunc 38 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "ptolemy.authSecret" -}}
+{{- .Values.auth.existingSecret | default (include "ptolemy.name" .) -}}
+{{- end }}
+
+{{- define "ptolemy.databaseSecret" -}}
+{{- if .Values.postgresql.enabled -}}
+{{- .Values.database.existingSecret | default (printf "%s-database" (include "ptolemy.name" .)) -}}
+{{- else -}}
+{{- required "With postgresql.enabled=false, set database.existingSecret to a Secret with the keys url and migration-url." .Values.database.existingSecret -}}
+{{- end -}}
+{{- end }}
+
+{{/* Takes (list $ component). */}}
+{{- define "ptolemy.selector" -}}
+app.kubernetes.io/name: ptolemy
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ last . }}
+{{- end }}
+
+{{/* Takes (list $ component). */}}
+{{- define "ptolemy.labels" -}}
+{{- $ := first . -}}
+{{ include "ptolemy.selector" . }}
+app.kubernetes.io/version: {{ $.Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ $.Release.Service }}
+helm.sh/chart: {{ printf "%s-%s" $.Chart.Name $.Chart.Version | replace "+" "_" }}
+{{- end }}
+
+{{/* The metadata of an object named after its component. Takes (list $ component). */}}
+{{- define "ptolemy.metadata" -}}
+name: {{ include "ptolemy.name" (first .) }}-{{ last . }}
+namespace: {{ (first .).Release.Namespace | quote }}
+labels:
+  {{- include "ptolemy.labels" . | nindent 2 }}
+{{- end }}
+
+{{/* The metadata of a pod that reads the settings, so that a change of them restarts it. Takes (list $ component). */}}
+{{- define "ptolemy.podMetadata" -}}
+{{- $ := first . -}}
+labels:
+  {{- include "ptolemy.labels" . | nindent 2 }}
+annotations:
+  {{- dict "ptolemy.dev/settings" (toYaml $.Values.settings | sha256sum) | merge (deepCopy $.Values.podAnnotations) | toYaml | nindent 2 }}
+{{- end }}
+
+{{/* What every pod's spec shares. Takes (list $ uid). */}}
+{{- define "ptolemy.pod" -}}
+{{- $values := (first .).Values -}}
+{{- /* Service links would set variables such as PTOLEMY_HEALTH_PORT, which read as settings. */ -}}
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: {{ last . }}
+  runAsGroup: {{ last . }}
+  fsGroup: {{ last . }}
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+{{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" }}
+{{- with get $values $field }}
+{{ $field }}:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "ptolemy.containerSecurity" -}}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/* The spec of a pod that runs Ptolemy's image, less its container. */}}
+{{- define "ptolemy.ownPod" -}}
+{{ include "ptolemy.pod" (list . 65532) }}
+volumes:
+  - {name: tmp, emptyDir: {}}
+  - {name: settings, configMap: {name: {{ include "ptolemy.name" . }}-settings}}
+{{- end }}
+
+{{/* A container of Ptolemy's image. Takes (list $ resources). */}}
+{{- define "ptolemy.container" -}}
+{{- $ := first . -}}
+{{- $repository := required "Set image.repository to where you pushed the image that the repository's Dockerfile builds." $.Values.image.repository -}}
+image: {{ printf "%s:%s" $repository ($.Values.image.tag | default $.Chart.AppVersion | toString) | quote }}
+imagePullPolicy: {{ $.Values.image.pullPolicy }}
+{{ include "ptolemy.containerSecurity" $ }}
+resources:
+  {{- toYaml (last .) | nindent 2 }}
+volumeMounts:
+  - {name: tmp, mountPath: /tmp}
+  - {name: settings, mountPath: /etc/ptolemy, readOnly: true}
+{{- end }}
+
+{{/* Takes (list variable secret key). */}}
+{{- define "ptolemy.secretEnv" -}}
+- name: {{ index . 0 }}
+  valueFrom:
+    secretKeyRef: {name: {{ index . 1 | quote }}, key: {{ index . 2 }}}
+{{- end }}
+
+{{/* The variables of everything that opens the database. */}}
+{{- define "ptolemy.env" -}}
+- {name: PTOLEMY_CONFIG, value: /etc/ptolemy/config.yaml}
+{{ include "ptolemy.secretEnv" (list "PTOLEMY_DATABASE_URL" (include "ptolemy.databaseSecret" .) "url") }}
+{{- with .Values.extraEnv }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{- define "ptolemy.liveness" -}}
+startupProbe:
+  httpGet: {path: /livez, port: http}
+  periodSeconds: 1
+  timeoutSeconds: 5
+  failureThreshold: 300
+livenessProbe:
+  httpGet: {path: /livez, port: http}
+  timeoutSeconds: 5
+  failureThreshold: 6
+{{- end }}

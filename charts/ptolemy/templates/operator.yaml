@@ -1,0 +1,47 @@
+{{- $component := list . "operator" }}
+{{- $auth := include "ptolemy.authSecret" . }}
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "ptolemy.metadata" $component | nindent 2 }}
+spec:
+  selector:
+    {{- include "ptolemy.selector" $component | nindent 4 }}
+  ports:
+    - {name: http, port: 8080, targetPort: http}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "ptolemy.metadata" $component | nindent 2 }}
+spec:
+  {{- /* Two operators must never run at once. */}}
+  replicas: 1
+  strategy: {type: Recreate}
+  selector:
+    matchLabels:
+      {{- include "ptolemy.selector" $component | nindent 6 }}
+  template:
+    metadata:
+      {{- include "ptolemy.podMetadata" $component | nindent 6 }}
+    spec:
+      {{- include "ptolemy.ownPod" . | nindent 6 }}
+      serviceAccountName: {{ include "ptolemy.name" . }}-operator
+      containers:
+        - name: operator
+          command: [python, -m, ptolemy_operator]
+          terminationMessagePolicy: FallbackToLogsOnError
+          {{- include "ptolemy.container" (list . .Values.operator.resources) | nindent 10 }}
+          env:
+            {{- include "ptolemy.env" . | nindent 12 }}
+            {{- include "ptolemy.secretEnv" (list "PTOLEMY_BRAIN_API_KEY" $auth "brain-api-key") | nindent 12 }}
+            - {name: PTOLEMY_OPERATOR_NAMESPACE, value: {{ quote .Release.Namespace }}}
+            - {name: PTOLEMY_OPERATOR_KEY_SECRET, value: {{ quote $auth }}}
+            - {name: PTOLEMY_OPERATOR_CPU_IMAGE, value: {{ quote .Values.brains.cpuImage }}}
+            - {name: PTOLEMY_OPERATOR_CUDA_IMAGE, value: {{ quote .Values.brains.cudaImage }}}
+            {{- with .Values.brains.modelsClaim }}
+            - {name: PTOLEMY_OPERATOR_MODELS_CLAIM, value: {{ quote . }}}
+            {{- end }}
+          ports:
+            - {name: http, containerPort: 8080}
+          {{- include "ptolemy.liveness" . | nindent 10 }}

@@ -1,0 +1,88 @@
+"""Build the cluster's images with buildah, for a machine that has no Docker engine and can pull none.
+
+Ptolemy's image comes from the real Dockerfile, on a Debian base made here. The others are stand-ins.
+"""
+
+import hashlib
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from scripts.tools import CACHE, PROGRAMS
+
+ROOT = Path(__file__).resolve().parent.parent
+STANDIN = ROOT / "scripts" / "standin.Dockerfile"
+STORE = CACHE / "images"
+BUILDAH = ["buildah", "--root", str(STORE), "--runroot", f"{STORE}-run", "--storage-driver", "overlay"]
+BASE_PACKAGES = "python3,python3-venv,ca-certificates,passwd"
+HUB_SETTINGS = ("HF_HUB_DISABLE_XET", "HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT")
+
+
+def buildah(*args: str | Path) -> str:
+    result = subprocess.run([*BUILDAH, *args], capture_output=True, text=True)
+    if result.returncode:
+        raise RuntimeError(f"buildah {args[0]} failed:\n{result.stdout}{result.stderr}")
+    return result.stdout.strip()
+
+
+def build(context: Path, *options: str | Path) -> str:
+    """Return the id of the image that was built."""
+    with tempfile.NamedTemporaryFile("r") as image_id:
+        sandbox = ["--isolation", "chroot", "--network", "host", "-v", "/etc/ssl/certs:/etc/ssl/certs:ro"]
+        buildah("bud", *sandbox, "--pull-never", "--iidfile", image_id.name, *options, context)
+        return image_id.read().removeprefix("sha256:")
+
+
+def cached(name: str, recipe: str, make: Callable[[str], object]) -> str:
+    """Name an image after its recipe, and make it only if the store has none of that name."""
+    image = f"localhost/{name}:{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
+    if image not in buildah("images", "--format", "{{.Name}}:{{.Tag}}").split():
+        print(f"Building {image}", flush=True)
+        make(image)
+    return image
+
+
+def base() -> str:
+    def make(image: str) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            archive = Path(folder, "base.tar")
+            command = ["mmdebstrap", "--quiet", "--variant=essential", f"--include={BASE_PACKAGES}", "bookworm"]
+            subprocess.run([*command, archive], check=True)
+            container = buildah("from", "scratch")
+            buildah("add", container, archive, "/")
+        buildah("config", "--env", "PATH=/usr/sbin:/usr/bin:/sbin:/bin", container)
+        buildah("commit", "--rm", container, image)
+
+    return cached("debian-python", BASE_PACKAGES, make)
+
+
+def pause(archive: Path) -> None:
+    container = buildah("from", "scratch")
+    buildah("copy", container, "/bin/busybox", "/bin/busybox")
+    buildah("config", "--entrypoint", '["/bin/busybox", "sleep", "2147483647"]', container)
+    buildah("commit", "--rm", container, f"docker-archive:{archive}:localhost/pause:1")
+
+
+def standin(part: str) -> str:
+    prefix, parent = CACHE / part, base()
+    arguments = [f"--build-arg=BASE={parent}", f"--build-arg=PREFIX={prefix}"]
+    recipe = repr((PROGRAMS[part], arguments, STANDIN.read_text()))
+    return cached(part, recipe, lambda image: build(prefix, "-f", STANDIN, "--target", part, "-t", image, *arguments))
+
+
+def hub_arguments() -> list[str]:
+    return [f"--build-arg={name}={os.environ[name]}" for name in HUB_SETTINGS if name in os.environ]
+
+
+def ptolemy() -> str:
+    """The tag is the image's id, so `helm upgrade` replaces the pods exactly when the image changed."""
+    image_id = build(ROOT, "--layers", f"--build-arg=BASE={base()}", *hub_arguments())
+    image = f"localhost/ptolemy:{image_id[:12]}"
+    buildah("tag", image_id, image)
+    return image
+
+
+def export(image: str, archive: Path) -> None:
+    buildah("push", "--quiet", image, f"docker-archive:{archive}:{image}")

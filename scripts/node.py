@@ -1,0 +1,71 @@
+"""The test cluster of a machine without Docker: the real Kubernetes programs, run by the `node` script beside this."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from scripts import images
+from scripts.tools import CACHE, MODEL
+
+SCRIPT = Path(__file__).with_suffix("")
+STATE = CACHE / "node"
+
+
+class Node:
+    models_folder = str(MODEL.parent)
+
+    def running(self) -> bool:
+        return subprocess.run([SCRIPT, "running", STATE]).returncode == 0
+
+    def up(self) -> None:
+        install_debian_packages()
+        with tempfile.TemporaryDirectory() as folder:
+            pause = Path(folder, "pause.tar")
+            images.pause(pause)
+            if subprocess.run([SCRIPT, "up", STATE, pause]).returncode:
+                sys.exit("The test node did not start.")
+
+    def down(self) -> None:
+        subprocess.run([SCRIPT, "down", STATE], check=True)
+
+    def prefix(self) -> list[str]:
+        return [str(SCRIPT), "run", str(STATE)]
+
+    def load_images(self) -> dict[str, Any]:
+        """Build and import what the node lacks, and return the chart values that name it."""
+        ptolemy, postgres, llama = images.ptolemy(), images.standin("postgres"), images.standin("llama")
+        ctr = [*self.prefix(), "ctr", "-n", "k8s.io", "images"]
+        present = subprocess.check_output([*ctr, "list", "-q"], text=True).split()
+        for image in {ptolemy, postgres, llama} - set(present):
+            archive = STATE / "image.tar"
+            archive.unlink(missing_ok=True)
+            images.export(image, archive)
+            subprocess.run([*ctr, "import", archive], check=True, stdout=subprocess.DEVNULL)
+            archive.unlink()
+        repository, tag = ptolemy.split(":")
+        return {
+            "image": {"repository": repository, "tag": tag},
+            "postgresql": {"image": postgres},
+            "brains": {"cpuImage": llama, "cudaImage": llama},
+        }
+
+    def new_volume_folder(self) -> str | None:
+        """The node has no provisioner, so its volumes are folders made in advance."""
+        (STATE / "volumes").mkdir(exist_ok=True)
+        return tempfile.mkdtemp(dir=STATE / "volumes")
+
+
+def install_debian_packages() -> None:
+    wanted = SCRIPT.with_name("debian-packages.txt").read_text().split()
+    if os.geteuid() != 0 or not Path("/etc/debian_version").exists():
+        sys.exit("Without a Docker engine, the test cluster needs root on Debian. Start Docker and install kind.")
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status}\n", *wanted]
+    if subprocess.run(query, capture_output=True, text=True).stdout.split() == ["installed"] * len(wanted):
+        return
+    print(f"Installing Debian's {', '.join(wanted)}", flush=True)
+    quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+    subprocess.run(["apt-get", "update", "-qq"], check=True)
+    subprocess.run(["apt-get", "install", "-qqy", "--no-install-recommends", *wanted], check=True, env=quiet)
