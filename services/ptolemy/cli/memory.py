@@ -15,7 +15,9 @@ _MOST_INPUT = 2 * 2**20
 
 
 def save(
-    text: Annotated[str | None, typer.Argument(help="What to remember. Left out, or -, it is standard input.")] = None,
+    text: Annotated[
+        str | None, typer.Argument(metavar="TEXT", help="What to remember; or else standard input.")
+    ] = None,
     project: Project = None,
     title: Annotated[str | None, typer.Option(help="The name that citations show.")] = None,
     kind: Annotated[str | None, typer.Option("--type", help="decision, bugfix, config, … [default: manual]")] = None,
@@ -35,7 +37,7 @@ def save(
 
 
 def search(
-    query: Annotated[list[str], typer.Argument(help="What to look for.")],
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to look for.")],
     project: Project = None,
     limit: Annotated[int, typer.Option("--limit", "-n", metavar="N", min=1, help="The most results.")] = 10,
     data: Data = None,
@@ -54,7 +56,7 @@ def search(
 
 
 def ask(
-    question: Annotated[list[str], typer.Argument(help="What you want to know.")],
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="What you want to know.")],
     project: Project = None,
     model: Model = None,
     data: Data = None,

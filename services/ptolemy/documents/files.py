@@ -84,7 +84,7 @@ def find(paths: Sequence[Path]) -> Found:
             found.files.append(Place.of(path))
         else:
             found.problems.append(Problem(str(path), f"only {', '.join(FORMATS)} files can be imported"))
-    found.files = list(dict.fromkeys(found.files))
+    found.files = list({(file.origin, file.source): file for file in found.files}.values())
     return found
 
 

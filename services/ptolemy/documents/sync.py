@@ -63,7 +63,7 @@ async def sync(
 
 
 async def _sync_file(api: Api, file: Place, before: dict[str, Observation], outcome: Outcome) -> None:
-    wanted = dict(_observations(outcome.project, file, read(file.path)))
+    wanted = {new["topic_key"]: new for new in _observations(outcome.project, file, read(file.path))}
     changed = [new for key, new in wanted.items() if _differs(new, before.get(key))]
     for batch in _batches(changed):
         await api.post("/api/observations/batch", observations=batch)
@@ -76,13 +76,13 @@ async def _sync_file(api: Api, file: Place, before: dict[str, Observation], outc
     outcome.files += 1
 
 
-def _observations(project: str, file: Place, sections: list[Section]) -> Iterator[tuple[str, Observation]]:
+def _observations(project: str, file: Place, sections: list[Section]) -> Iterator[Observation]:
     seen: Counter[tuple[str, ...]] = Counter()
     for section in sections:
         seen[section.headings] += 1
         key = f"{_prefix(file)}:{_digest(file.source, section.headings, seen[section.headings])}"
         title = " › ".join((file.label, *section.headings))[:_TITLE_LENGTH].strip()
-        yield key, dict(project=project, topic_key=key, title=title, content=section.text, source=file.source)
+        yield {"project": project, "topic_key": key, "title": title, "content": section.text, "source": file.source}
 
 
 def _prefix(place: Place) -> str:

@@ -85,7 +85,8 @@ class Health:
         if probing.done() and not probing.cancelled():
             status, error = probing.result()
         else:
-            probing.cancel()
+            if not probing.cancelling():
+                probing.cancel()
             status, error = "down", f"no reply within {self._timeout_ms} ms"
         latency_ms = round((time.perf_counter() - started) * 1000)
         return CheckResult(name=check.name, status=status, required=check.required, latency_ms=latency_ms, error=error)
