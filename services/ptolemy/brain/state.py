@@ -35,6 +35,10 @@ class BrainState:
     failures: int = 0
     retry_at: datetime | None = None
 
+    @property
+    def explanation(self) -> str:
+        return f"{self.message}: {self.detail}" if self.detail else self.message
+
 
 @dataclass(frozen=True, slots=True)
 class Demand:

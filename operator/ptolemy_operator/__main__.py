@@ -1,0 +1,64 @@
+"""`python -m ptolemy_operator`: runs the Brains of one namespace. Run one copy at a time."""
+
+import asyncio
+import logging
+import sys
+
+from ptolemy.errors import Refused, Upstream
+from ptolemy.providers.llama_health import open_probe
+from ptolemy.settings import Settings, load
+from ptolemy.store.postgres import open_postgres
+from ptolemy_operator.brain.fleet import Fleet
+from ptolemy_operator.cluster import Cluster, open_cluster
+from ptolemy_operator.watches import watch
+
+log = logging.getLogger("ptolemy_operator")
+
+
+async def operate(settings: Settings) -> None:
+    namespace = settings.operator.namespace
+    if not namespace or not settings.operator.key_secret:
+        raise Refused("set PTOLEMY_OPERATOR_NAMESPACE and PTOLEMY_OPERATOR_KEY_SECRET")
+    async with open_cluster(namespace) as cluster:
+        await _wait_for_definitions(cluster)
+        fleet = Fleet(cluster, settings.operator)
+        # Side by side, so that /livez answers while the database is being migrated.
+        running = asyncio.create_task(_run(fleet, settings))
+        watching = asyncio.create_task(watch(fleet, namespace, settings.operator.port))
+        done, pending = await asyncio.wait([running, watching], return_when=asyncio.FIRST_COMPLETED)
+        for task in pending:
+            task.cancel()
+        await asyncio.gather(*pending, return_exceptions=True)
+        for task in done:
+            task.result()
+
+
+async def _run(fleet: Fleet, settings: Settings) -> None:
+    async with open_postgres(settings) as database, open_probe() as probe:
+        await fleet.run(database, probe)
+
+
+async def _wait_for_definitions(cluster: Cluster) -> None:
+    """kopf looks for the resource's definition only once."""
+    while True:
+        try:
+            await cluster.resources("brains")
+        except Upstream as error:
+            log.warning("waiting to list the Brains: %s", error.message)
+            await asyncio.sleep(1)
+        else:
+            return
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    for name in ("ptolemy", "ptolemy_operator"):
+        logging.getLogger(name).setLevel(logging.INFO)
+    try:
+        asyncio.run(operate(load()))
+    except Refused as error:
+        sys.exit(error.message)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Brains as pods."""

@@ -1,0 +1,107 @@
+"""The Kubernetes API of one namespace, in plain JSON, so that manifests stay dictionaries that a test can read."""
+
+import json
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import aiohttp
+from kubernetes.aio import config
+from kubernetes.aio.client.api_client import ApiClient
+
+from ptolemy.errors import Upstream
+from ptolemy.resources.schema import API_VERSION
+
+Json = dict[str, Any]
+
+
+class Rejected(Upstream):
+    """The API server understood a request and turned it down, so repeating it at once is of no use."""
+
+    def __init__(self, http_status: int, message: str) -> None:
+        super().__init__(message)
+        self.http_status = http_status
+
+
+class Cluster:
+    def __init__(self, client: Any, namespace: str) -> None:
+        self._client = client
+        self._core = f"/api/v1/namespaces/{namespace}"
+        self._own = f"/apis/{API_VERSION}/namespaces/{namespace}"
+
+    async def resources(self, plural: str) -> list[Json]:
+        return list(json.loads(await self._call("GET", f"{self._own}/{plural}"))["items"])
+
+    async def set_status(self, plural: str, name: str, status: Json) -> None:
+        await self._call("PATCH", f"{self._own}/{plural}/{name}/status", {"status": status})
+
+    async def pod(self, name: str) -> Json | None:
+        try:
+            return dict(json.loads(await self._call("GET", f"{self._core}/pods/{name}")))
+        except Rejected as error:
+            if error.http_status == 404:
+                return None
+            raise
+
+    async def create_pod(self, manifest: Json) -> None:
+        await self._call("POST", f"{self._core}/pods", manifest)
+
+    async def delete_pod(self, name: str, uid: str) -> None:
+        """Only that very pod: it is no error if it has gone, or another has its name."""
+        try:
+            await self._call("DELETE", f"{self._core}/pods/{name}", {"preconditions": {"uid": uid}})
+        except Rejected as error:
+            if error.http_status not in (404, 409):
+                raise
+
+    async def log(self, pod: str, limit: int) -> str:
+        return await self._call("GET", f"{self._core}/pods/{pod}/log?limitBytes={limit}")
+
+    async def event(self, subject: Json, kind: str, reason: str, message: str) -> None:
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        event = {
+            "metadata": {"generateName": f"{subject['name']}-"},
+            "involvedObject": subject,
+            "type": kind,
+            "reason": reason,
+            "message": message[:1024],
+            "source": {"component": "ptolemy-operator"},
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        }
+        await self._call("POST", f"{self._core}/events", event)
+
+    async def _call(self, method: str, path: str, body: Json | None = None) -> str:
+        headers = {"Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"}
+        try:
+            request = await self._client.param_serialize(
+                method, path, header_params=headers, body=body, auth_settings=["BearerToken"]
+            )
+            response = await self._client.call_api(*request, _request_timeout=15)
+            text: str = (await response.read()).decode(errors="replace")
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise Upstream(f"the Kubernetes API cannot be reached ({type(error).__name__})") from None
+        if response.status < 300:
+            return text
+        if response.status in (400, 403, 404, 409, 422) and response.headers.get("Content-Type") == "application/json":
+            raise Rejected(response.status, json.loads(text)["message"])
+        raise Upstream(f"the Kubernetes API answered {method} {path} with {response.status}")
+
+
+def in_a_pod() -> bool:
+    return "KUBERNETES_SERVICE_HOST" in os.environ
+
+
+@asynccontextmanager
+async def open_cluster(namespace: str) -> AsyncIterator[Cluster]:
+    loaders: Any = config  # they have no annotations
+    if in_a_pod():
+        loaders.load_incluster_config()
+    else:
+        await loaders.load_kube_config()
+    client: Any = ApiClient
+    async with client() as connected:
+        yield Cluster(connected, namespace)

@@ -1,0 +1,108 @@
+"""Runs one Brain: observe, decide, act. The operator has one for each resource, and local mode has one."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ptolemy.access import SYSTEM
+from ptolemy.brain import guard
+from ptolemy.brain import state as brains
+from ptolemy.brain.launcher import Launch, Launcher, Server
+from ptolemy.brain.lifecycle import Decision, Desired, decide
+from ptolemy.brain.state import BrainState
+from ptolemy.database import Database, Transaction
+from ptolemy.errors import PtolemyError
+
+log = logging.getLogger(__name__)
+
+TICK = 0.5
+"""Seconds between looks when nothing rouses the controller."""
+POLL = 0.02
+"""Seconds between requests to /health while the model loads."""
+
+Probe = Callable[[str], Awaitable[bool]]
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What the Brain's owner asks for."""
+
+    launch: Launch
+    idle_ttl: float
+    suspend: bool = False
+    generation: int = 0
+
+
+class Controller:
+    def __init__(
+        self,
+        database: Database,
+        name: str,
+        plan: Plan,
+        launcher: Launcher,
+        probe: Probe,
+        report: Callable[[Plan, BrainState], Awaitable[None]],
+    ) -> None:
+        self.plan = plan
+        self._database, self._name, self._launcher, self._probe, self._report = database, name, launcher, probe, report
+        self._roused = asyncio.Event()
+        self._loaded: Server | None = None
+
+    def rouse(self) -> None:
+        """Say that the plan or the server has changed."""
+        self._roused.set()
+
+    async def run(self) -> None:
+        while True:
+            try:
+                async with self._database.subscribe(brains.DEMAND_CHANGED) as self._roused:
+                    while True:
+                        self._roused.clear()
+                        await self._pause(await self.step())
+            except PtolemyError as error:
+                log.warning("Brain %s: %s; trying again", self._name, error.message)
+                await asyncio.sleep(1)
+
+    async def step(self) -> Server | None:
+        plan = self.plan
+        desired = Desired(plan.launch.revision, plan.idle_ttl, plan.suspend, guard.refusal(plan.launch))
+        server = await self._launcher.observe()
+        async with self._database.read(SYSTEM) as tx:
+            before = await brains.read(tx, self._name)
+            if server != self._loaded:
+                self._loaded = None
+            if server and server.stage == "loading" and (self._loaded or (before and before.endpoint == server.url)):
+                server = replace(server, stage="ready")
+            decision = await self._decide(tx, desired, before, server)
+        if decision.state != before:
+            async with self._database.write(SYSTEM) as tx:
+                await brains.lock(tx, self._name)
+                decision = await self._decide(tx, desired, await brains.read(tx, self._name), server)
+                await brains.save(tx, decision.state)
+        if decision.action == "start":
+            await self._launcher.start(plan.launch)
+        elif decision.action == "stop":
+            await self._launcher.stop()
+        await self._report(plan, decision.state)
+        return server
+
+    async def _decide(
+        self, tx: Transaction, desired: Desired, state: BrainState | None, server: Server | None
+    ) -> Decision:
+        now = await tx.now()
+        return decide(desired, state or BrainState(self._name), server, await brains.demand(tx, self._name, now), now)
+
+    async def _pause(self, server: Server | None) -> None:
+        """Wait to be roused, for the next tick, or for a loading model to be ready."""
+        url = server.url if server and server.stage == "loading" else None
+        until = time.monotonic() + TICK
+        while not self._roused.is_set() and time.monotonic() < until:
+            if url and await self._probe(url):
+                self._loaded = server
+                return
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL if url else TICK):
+                    await self._roused.wait()

@@ -1,0 +1,116 @@
+"""A Brain's lifecycle as one pure function, for pods and child processes alike.
+
+It decides from what is there now, never from an event, so a restart at any moment loses nothing.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from ptolemy.brain.launcher import Server
+from ptolemy.brain.state import SUSPENDED, BrainState, Demand
+from ptolemy.resources.brain import Phase
+
+DRAIN = timedelta(seconds=120)
+"""How long responses in flight may delay a change of spec. Idleness never cuts a response."""
+FIRST_RETRY, LAST_RETRY = 2, 300
+
+_MESSAGES = {
+    "Starting": "starting llama-server",
+    "Unschedulable": "waiting for a node with room for it",
+    "LoadingModel": "loading the model",
+    "Loaded": "the model is loaded",
+    "Idle": "idle; the next request wakes it",
+    "Waking": "waiting for the last server to stop",
+    "SpecChanged": "replacing the server, once its responses have ended",
+    "ServerRemoved": "the server was removed from outside",
+    SUSPENDED: "it is suspended",
+    "Refused": "its spec is not allowed",
+    "ServerExited": "llama-server exited",
+    "OutOfMemory": "llama-server ran out of memory",
+    "CannotStart": "llama-server could not be started",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Desired:
+    revision: str
+    idle_ttl: float
+    suspend: bool = False
+    refusal: str | None = None
+    """Why the guard will not have this revision launched."""
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    state: BrainState
+    action: Literal["start", "stop"] | None = None
+
+
+def decide(desired: Desired, state: BrainState, server: Server | None, demand: Demand, now: datetime) -> Decision:
+    if desired.refusal is None:
+        return _decide(desired, state, server, demand, now)
+    # A refused edit starts nothing, and leaves a running model to serve until it is idle.
+    kept = _decide(replace(desired, revision=state.revision), state, server, demand, now)
+    denied = _enter(kept.state, Phase.DENIED, "Refused", desired.refusal)
+    return Decision(denied, None if kept.action == "start" else kept.action)
+
+
+def _decide(desired: Desired, state: BrainState, server: Server | None, demand: Demand, now: datetime) -> Decision:
+    if state.revision != desired.revision or desired.suspend:
+        state = replace(state, revision=desired.revision, last_used_at=None, failures=0, retry_at=None)
+    wanted = not desired.suspend and (demand.wanted or not _idle(desired, state, now))
+    asleep = SUSPENDED if desired.suspend else "Idle"
+    if server is None:
+        return _without_server(replace(state, endpoint=None, draining_since=None), wanted, asleep, now)
+
+    current = server.revision == desired.revision
+    if wanted and current and state.draining_since is None and server.stage != "stopping":
+        return _with_server(state, server, now)
+
+    since = state.draining_since or now
+    if not wanted:
+        state = _enter(state, Phase.HIBERNATING, asleep)
+    elif not current:
+        state = _enter(state, Phase.PENDING, "SpecChanged")
+    elif state.retry_at is None or state.draining_since is None:
+        state = _enter(state, Phase.PENDING, "Waking" if demand.wanted else "ServerRemoved")
+    drained = not demand.serving or server.stage == "failed" or now - since >= DRAIN
+    stop = drained and server.stage != "stopping"
+    return Decision(replace(state, endpoint=None, draining_since=since), "stop" if stop else None)
+
+
+def _idle(desired: Desired, state: BrainState, now: datetime) -> bool:
+    """A revision that has never loaded is not idle: it loads once, so that its faults show at once."""
+    if state.last_used_at is None:
+        return False
+    asleep = state.phase in (Phase.HIBERNATING, Phase.HIBERNATED)
+    return asleep or (now - state.last_used_at).total_seconds() >= desired.idle_ttl
+
+
+def _without_server(state: BrainState, wanted: bool, asleep: str, now: datetime) -> Decision:
+    if not wanted:
+        return Decision(_enter(state, Phase.HIBERNATED, asleep))
+    if state.phase is Phase.FAILED and state.retry_at and now < state.retry_at:
+        return Decision(state)
+    return Decision(replace(_enter(state, Phase.PENDING, "Starting"), retry_at=None), "start")
+
+
+def _with_server(state: BrainState, server: Server, now: datetime) -> Decision:
+    if server.stage == "failed":
+        pause = timedelta(seconds=min(FIRST_RETRY << min(state.failures, 16), LAST_RETRY))
+        state = replace(state, failures=state.failures + 1, retry_at=now + pause, last_used_at=None)
+        state = replace(state, endpoint=None, draining_since=now)
+        return Decision(_enter(state, Phase.FAILED, server.reason, server.detail), "stop")
+    if server.stage == "ready":
+        if state.endpoint is None or state.last_used_at is None:
+            state = replace(state, endpoint=server.url, last_used_at=now, failures=0)
+        return Decision(_enter(state, Phase.READY, "Loaded"))
+    state = replace(state, endpoint=None)
+    if server.stage == "loading":
+        return Decision(_enter(state, Phase.LOADING, "LoadingModel"))
+    return Decision(_enter(state, Phase.PENDING, server.reason or "Starting", server.detail))
+
+
+def _enter(state: BrainState, phase: Phase, reason: str, detail: str = "") -> BrainState:
+    return replace(state, phase=phase, reason=reason, message=_MESSAGES[reason], detail=detail)
