@@ -1,7 +1,13 @@
 """Settings under `answer`."""
 
+from pydantic import Field
+
 from ptolemy.settings.section import Section
 
 
 class AnswerSettings(Section):
-    pass
+    k: int = Field(8, ge=1, le=16, description="How many observations are read, for a request that gives no `k`.")
+    min_confidence: float = Field(0.3, ge=0, le=1, description="Give up when retrieval is less confident than this.")
+    require_brain: bool = Field(False, description="With no Brain, fail with 502 instead of quoting the evidence.")
+    max_claims: int = Field(4, ge=1, le=16, description="The most claims that the Brain may make in one answer.")
+    deadline: float = Field(30, gt=0, description="Seconds that the Brain has to answer, not counting its wake.")

@@ -1,0 +1,137 @@
+"""The word lists of the check. A word that is missing here costs a paraphrase; it must then match by its stem."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def _groups(groups: str) -> dict[str, str]:
+    """`a b c; d e` maps each word to the first of its group."""
+    return {word: group.split()[0] for group in groups.split(";") for word in group.split()}
+
+
+BE = _set("am is are was were be been being get gets got")
+DETERMINERS = _set("a an the its their his her our this these those")
+PRONOUNS = _set("it its they their them he his him she her this these those")
+SPEAKER = _set("i me my mine myself")
+FILLERS = _set(
+    """do does did done has have had having can will shall that there then also too just still really very so as both
+    either such itself themselves himself herself currently now already indeed actually yes well we us ve ll re d m s
+    total called named located"""
+)
+NEGATIONS = _set(
+    """not no never none nobody nothing nowhere neither nor hardly rarely seldom unable
+    nicht kein keine keinen nie niemals pas jamais aucun nunca nao niet geen inte ikke не нет"""
+)
+FAILURES = _set("fail fails failed refuse refuses refused decline declined forgot forget neglected ceased")
+"""These deny the verb that follows `to`."""
+HEDGES = _groups(
+    """may might could maybe perhaps possibly probably likely allegedly reportedly supposedly apparently;
+    would; should ought; plan plans planned planning intend intends intended; hope hopes hoped hoping wish wishes;
+    want wants wanted; propose proposes proposed suggest suggests suggested; consider considers considering;
+    think thinks thought thinking believe believes believed suspect suspects suspected; try tries tried trying;
+    deny denies denied; false untrue myth rumor rumour; former formerly previously; almost nearly; stopped quit;
+    sometimes occasionally; whether unclear doubt doubts"""
+)
+"""A statement that holds one of these does not assert what follows it."""
+
+JOINS = _set("and or but yet whereas while ;")
+LINKS = _groups("if provided; when whenever once; unless; because; although though; which who whose where")
+PREPOSITIONS = _groups(
+    """in at on inside within during upon; to into onto toward towards; from; by; of; for; with via through; about;
+    before; after; until till; since; without; against; between; behind; over; under; above; below; outside; than"""
+)
+STRICT_PREPOSITIONS = _set("before after until since without against behind over under above below outside than")
+"""These change the meaning when they are added, dropped or exchanged for another."""
+
+PHRASES = {
+    r"can't|cannot": "can not",
+    r"won't": "will not",
+    r"n't": " not",
+    r"no longer|no one": "not",
+    r"not only|not just": "",
+    r"as well as|but also|along with": "and",
+    r"instead of|rather than|except for|except|apart from|other than|unlike": "but not",
+    r"because of|due to|owing to|as a result of": "because",
+    r"prior to": "before",
+    r"as long as|in case": "if",
+    r"(?<!is )(?<!are )(?<!was )(?<!were )(?<!be )used to": "formerly",
+    r"(?:is|are) required to|ha(?:s|ve) to|needs? to": "must",
+    r"(?:is|are) (?:able|allowed|permitted) to": "can",
+    r"in charge of|responsible for": "owning",
+    r"turned off|switched off": "disabled",
+    r"turned on|switched on": "enabled",
+    r"nightly": "every night",
+    r"daily": "every day",
+    r"hourly": "every hour",
+    r"weekly": "every week",
+    r"monthly": "every month",
+    r"quarterly": "every quarter",
+    r"yearly|annually": "every year",
+    r"once an?(?= (?:hour|day|night|week|month|quarter|year))": "every",
+    r"an?(?= (?:second|minute|hour|day|week|month|year)\b(?! ago))": "per",
+    r"twice": "2 times",
+    r"per cent": "percent",
+}
+BOUNDS = {
+    r"at most|up to|(?:no|not) more than|a maximum of": "≤",
+    r"at least|(?:no|not) (?:less|fewer) than|a minimum of": "≥",
+    r"(?:more|larger|bigger|greater|longer|higher|older) than|over|above|exceed(?:s|ing)?": ">",
+    r"(?:less|fewer|smaller|shorter|lower|younger|newer) than|under|below": "<",
+}
+"""What may stand before a number, and then is part of it."""
+
+NUMBERS = {
+    **{
+        word: value
+        for value, word in enumerate(
+            """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+            seventeen eighteen nineteen""".split()  # noqa: SIM905
+        )
+    },
+    "twenty": 20,
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "sixty": 60,
+    "seventy": 70,
+    "eighty": 80,
+    "ninety": 90,
+}
+UNITS = _groups(
+    """ms millisecond milliseconds; second seconds s sec secs; minute minutes min mins; hour hours h hr hrs; day days;
+    week weeks; month months; year years; byte bytes; kb kilobyte kilobytes; mb megabyte megabytes; kib; mib; gib; tib;
+    gb gigabyte gigabytes; tb terabyte terabytes; percent %; $ dollar dollars usd; € euro euros eur; £ pound pounds gbp;
+    am; pm; km kilometres kilometers; mile miles; kg kilogram kilograms; hundred; thousand k; million; billion; times"""
+)
+
+IRREGULAR = _groups(
+    """go went gone goes; keep kept; choose chose chosen; send sent; build built; rebuild rebuilt; write wrote written;
+    run ran; make made; take took taken; give gave given; buy bought; sell sold; pay paid; find found; hold held;
+    lead led; leave left; meet met; say said; tell told; see saw seen; win won; lose lost; begin began begun;
+    break broke broken; bring brought; teach taught; speak spoke spoken; drive drove driven; eat ate eaten; feel felt;
+    fly flew flown; grow grew grown; know knew known; spend spent; throw threw thrown; come came; become became;
+    catch caught; draw drew drawn; hide hid hidden; show shown; freeze froze frozen; rise rose risen; fall fell fallen;
+    child children; person people; read; set; put; cut; shut; split"""
+)
+SYNONYMS = _groups(
+    """keep store retain hold save persist; choose pick select opt; remove delete erase purge; start begin launch;
+    end finish; buy purchase; need require; allow permit; reject refuse; raise throw; send transmit; make create;
+    fix repair resolve; move relocate migrate switch; own owner; manage manager; maintain maintainer; lead leader;
+    every each per; all everyone everybody; large big; small little; fast quick; show display; say tell mention;
+    like enjoy love; help assist; check verify validate; happen occur; cause trigger; change modify alter;
+    increase grow rise; decrease reduce fall; live reside; child kid; app application; database db; repo repository;
+    config configuration; doc documentation; production prod; postgresql postgres; kubernetes k8s; run execute;
+    error fault; contain include; photo picture; mother mom mum; father dad; job task; only solely exclusively"""
+)
+WIDER = {
+    "use": _set("listen run keep rely choose adopt write build depend move connect employ serve base"),
+    "run": _set("listen host deploy schedule"),
+    "go": _set("attend visit travel"),
+    "attend": _set("go"),
+    "support": _set("accept read handle"),
+    "last": _set("expire take"),
+}
+"""A claim may use the key where the evidence has any of the narrower words, and not the other way round."""
+CHOOSING = _set("choose prefer favor favour recommend")
+"""After these, `over` means `and not`."""

@@ -1,0 +1,69 @@
+"""Whether a true claim bears on the question.
+
+No sentence covers every word of a question, so a claim is measured against the best that the evidence could do.
+"""
+
+import re
+
+from ptolemy.answer.check.words import read
+from ptolemy.answer.evidence import Asked, Evidence
+from ptolemy.answer.sentences import Sentence
+from ptolemy.retrieval.terms import terms
+
+NEAR_BEST = 0.8
+
+_PARTS = re.compile(r"[?;]|\band (?=(?:who|what|which|when|where|why|how)\b)", re.IGNORECASE)
+_OPEN = re.compile(r"\b(?:who|whom|whose|what|which|when|where|why|how)\b", re.IGNORECASE)
+_CHOICE = re.compile(r"\bor\b", re.IGNORECASE)
+
+
+class Relevance:
+    def __init__(self, question: str, idf: dict[str, float], evidence: list[Evidence]) -> None:
+        self._first = evidence[0]
+        self._parts = [asked for part in _PARTS.split(question)[:8] if (asked := Asked(part, idf)).weights]
+        self._asked = Asked(question, idf)
+        self._wants_news = bool(_OPEN.search(question)) and not _CHOICE.search(question)
+        self._keys = {word.key for word in read(question)}
+        offered = [_about(item, sentence) for item in evidence for sentence in item.sentences if not sentence.asks]
+        self._best = [max(map(part.share, offered), default=0) for part in self._parts]
+        self._covered: set[str] = set()
+        self._names: set[str] = set()
+
+    def accepts(self, text: str, item: Evidence, support: list[Sentence]) -> bool:
+        words = read(text)
+        if self._wants_news and all(word.key in self._keys for word in words):
+            return False  # It only says the question again.
+        about = set(terms(text)).union(*(terms(item.setting(sentence)) for sentence in support))
+        # A paraphrase keeps the credit for the question's words that it says in another way.
+        meant = {word.key for word in words}
+        for word in read(self._asked.text):
+            if word.key in meant:
+                about.update(terms(word.text))
+        for sentence in support:
+            if len(terms(text)) >= 0.6 * len(terms(sentence.text)):
+                about |= _about(item, sentence)
+        covered = about & self._asked.weights.keys()
+        names = {word.key for word in words if word.kind == "name"}
+        if not (self._is_near_best(covered, item) or self._is_next_step(covered, names, item)):
+            return False
+        self._covered |= covered
+        self._names |= names - self._keys
+        return True
+
+    def _is_near_best(self, covered: set[str], item: Evidence) -> bool:
+        if not any(self._best):
+            return item is self._first  # The evidence was found by its meaning alone.
+        pairs = zip(self._parts, self._best, strict=True)
+        return any(best and part.share(covered) >= NEAR_BEST * best for part, best in pairs)
+
+    def _is_next_step(self, covered: set[str], names: set[str], item: Evidence) -> bool:
+        """It covers more of the question, about a name that an earlier claim gave, or from the best source."""
+        news = covered - self._covered
+        return bool(self._covered and news and (names & self._names or item is self._first))
+
+
+def _about(item: Evidence, sentence: Sentence) -> set[str]:
+    found = set(terms(f"{item.setting(sentence)} {sentence.text}"))
+    if sentence.refers_back and (at := item.sentences.index(sentence)):
+        found.update(terms(item.sentences[at - 1].text))
+    return found

@@ -1,0 +1,144 @@
+"""Whether a text supports a claim.
+
+Every content word of each clause of the claim must be found in one sentence of the text, so nothing can be added or
+replaced. The rules then look at how those words are put together. When in doubt the claim is dropped, since the
+answer can always fall back on a quotation.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from ptolemy.answer.check.english import WIDER
+from ptolemy.answer.check.rules import RULES, Match
+from ptolemy.answer.check.words import Word, key, read
+from ptolemy.answer.sentences import Sentence, split
+
+MAX_WORDS = 120
+"""A longer sentence, such as a line of a log, supports only a copy of itself."""
+
+_WIDER = {key(wide): frozenset(map(key, narrow)) for wide, narrow in WIDER.items()}
+_KIND_ASKED = re.compile(r"\b(?:which|what) ([a-z]+)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class _Source:
+    sentence: Sentence
+    words: list[Word]
+    setting: set[str]
+    """The words of its title, its heading and its speaker's name."""
+    antecedent: set[str]
+    """What a pronoun in it may stand for."""
+
+
+def supporting(claim: str, text: list[Sentence], title: str = "", question: str = "") -> list[Sentence]:
+    """The sentences that the claim rests on; none if any part of it is unsupported."""
+    statements = [sentence for sentence in text if not sentence.asks]
+    sources = list(_sources(statements, title))
+    # To `which database…?`, `the database is X` adds nothing that the asker did not say.
+    given = {key(kind.casefold()) for kind in _KIND_ASKED.findall(question)}
+    found: list[Sentence] = []
+    before: list[Word] = []
+    for part in split(claim):
+        words = read(part)
+        copied = [sentence for sentence in statements if _is_copy(part, sentence)][:1]
+        if copied and not (before and copied[0].refers_back and not _follows(copied[0], found[-1], statements)):
+            found += copied
+        elif rests_on := _paraphrased(words, before, sources, given):
+            found += rests_on
+        else:
+            return []
+        before = words
+    return list(dict.fromkeys(found))
+
+
+def _is_copy(part: str, sentence: Sentence) -> bool:
+    said = part.removeprefix(f"{sentence.speaker}: ")
+    return _bare(said) == _bare(sentence.text)
+
+
+def _bare(text: str) -> str:
+    return " ".join(text.replace("`", "").split()).rstrip(".!。").casefold()
+
+
+def _follows(sentence: Sentence, last: Sentence, statements: list[Sentence]) -> bool:
+    return statements.index(sentence) == statements.index(last) + 1
+
+
+def _sources(statements: list[Sentence], title: str) -> Iterator[_Source]:
+    subject: set[str] = set()
+    for sentence in statements:
+        words = read(sentence.text, sentence.speaker)
+        setting = {word.key for word in read(f"{title}, {sentence.heading}, {sentence.speaker}")}
+        if words and words[0].kind != "pronoun":
+            subject = {word.key for word in words[:3] if word.phrase == words[0].phrase}
+        if len(words) <= MAX_WORDS:
+            yield _Source(sentence, words, setting, subject)
+
+
+def _paraphrased(words: list[Word], before: list[Word], sources: list[_Source], given: set[str]) -> list[Sentence]:
+    if sum(word.kind != "pronoun" for word in words) < 2 and not any(word.kind != "word" for word in words):
+        return []
+    found = []
+    for _, group in groupby(words, lambda word: word.clause):
+        clause = [word for word in group if word.kind != "pronoun"]
+        source = next((each for each in sources if _supports(each, clause, words, before, given)), None)
+        if source is None:
+            return []
+        found.append(source.sentence)
+        before = before + clause
+    return found
+
+
+def _supports(source: _Source, clause: list[Word], claim: list[Word], before: list[Word], given: set[str]) -> bool:
+    for home in dict.fromkeys(word.clause for word in source.words):
+        own = [word for word in source.words if word.clause == home]
+        pronoun = own[0].kind == "pronoun"
+        places, missing = _place(clause, source.words, home, source.antecedent if pronoun else set())
+        if not any(source.words[at].clause == home for _, at in places):
+            continue
+        match = Match(source.words, places, claim)
+        # A title or an earlier clause may lend its subject only to a statement that has no other subject.
+        keeps_subject = pronoun or own[0].key in match.keys | {word.key for word in before} or own[0].kind == "word"
+        keeps_subject &= not own[0].determined or own[0].key in match.keys or pronoun
+        if (missing or before) and not keeps_subject:
+            continue
+        lent = source.setting | (source.antecedent if pronoun else set()) | given
+        if any(word.key not in lent for word in missing) or (missing and len(places) < min(2, len(own))):
+            continue
+        if any(word.negated for word in missing) and not any(word.negated for word, _ in places):
+            continue
+        if not any(rule(match) for rule in RULES):
+            return True
+    return False
+
+
+def _place(
+    clause: list[Word], source: list[Word], home: int, lent: set[str]
+) -> tuple[list[tuple[Word, int]], list[Word]]:
+    """Where each word stands in the source, in the home clause if it can; and the words that are not there."""
+    places: list[tuple[Word, int]] = []
+    missing = []
+    for word in clause:
+        last = places[-1][1] if places else -1
+        taken = {at for _, at in places}
+        options = [
+            (found.clause != home, at in taken, found.link != word.link, at < last, abs(at - last), at)
+            for at, found in enumerate(source)
+            if _means(word, found) and (found.clause == home or word.key not in lent)
+        ]
+        if options:
+            places.append((word, min(options)[-1]))
+        else:
+            missing.append(word)
+    return places, missing
+
+
+def _means(word: Word, found: Word) -> bool:
+    if word.kind == "number":
+        return (word.key, word.unit) == (found.key, found.unit)
+    if word.kind == found.kind == "name" and word.text.istitle() and found.text.istitle():
+        # Two names may share a stem, as Julia and Julie do; a plural is the same name.
+        return word.text.removesuffix("s") == found.text.removesuffix("s")
+    return word.key == found.key or found.key in _WIDER.get(word.key, ())

@@ -1,0 +1,196 @@
+"""A sentence as its content words, each marked with what the small words around it say about its role."""
+
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal
+
+from ptolemy.answer.check import english
+from ptolemy.retrieval.terms import plain, stem
+
+_TOKEN = re.compile(
+    r"(?P<number>(?:(?<![\w.])-)?\d+(?:[.,:/-]\d+)*)(?:st|nd|rd|th)?(?=[a-zA-Z]{0,3}(?!\w))"
+    r"|(?P<possessive>(?<=\w)'s\b|(?<=s)'(?!\w))"
+    r"|(?:(?<!\w)(?:--?|/))?\w+(?:(?:[./:@]+|-(?=\d))\w+)*[+#]*"
+    r"|[,;:()%$€£<>≤≥—]"
+)
+_BEFORE_NUMBER = rf"(?=\s+[$€£]?(?:\d|(?:{'|'.join(english.NUMBERS)})\b))"
+_REWRITES = [
+    *((re.compile(rf"\b(?:{old}){_BEFORE_NUMBER}", re.I), new) for old, new in english.BOUNDS.items()),
+    *((re.compile(old if "'" in old else rf"\b(?:{old})\b", re.I), new) for old, new in english.PHRASES.items()),
+    (re.compile(r"([$€£])(\d[\d,]*(?:\.\d+)?)"), r"\2 \1"),
+    (re.compile(r"<="), "≤"),
+    (re.compile(r">="), "≥"),
+    (re.compile(r"!="), " not "),
+    (re.compile(r"\bnon-", re.I), "non"),
+]
+_GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_SYNONYMS = {stem(word): stem(first) for word, first in english.SYNONYMS.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    key: str
+    """Equal for words that mean the same. A number's key holds its bound: `>50`."""
+    kind: Literal["word", "name", "number", "pronoun"] = "word"
+    unit: str = ""
+    clause: int = 0
+    """Counts the parts that `and`, `but` and the like divide."""
+    phrase: int = 0
+    """Counts the runs of words that nothing divides."""
+    link: str = ""
+    """The `if`, `because` or `which` that it stands under."""
+    preposition: str = ""
+    negated: bool = False
+    hedge: str = ""
+    passive: bool = False
+    """It is the verb of a passive clause."""
+    determined: bool = False
+    """An article or a possessive stands before it, so it is no verb."""
+
+
+@lru_cache(maxsize=1 << 13)
+def key(word: str) -> str:
+    if not word.isalpha():
+        return word
+    root = stem(english.IRREGULAR.get(word, word))
+    return _SYNONYMS.get(root, root)
+
+
+_CHOOSING = frozenset(map(key, english.CHOOSING))
+
+
+def read(text: str, speaker: str = "") -> list[Word]:
+    """The content words of one sentence. `I` and `my` become the speaker, where there is one."""
+    text = plain(text).replace("’", "'")
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return _Reader(list(_TOKEN.finditer(text)), speaker).read()
+
+
+class _Reader:
+    def __init__(self, tokens: list[re.Match[str]], speaker: str) -> None:
+        self.tokens = tokens
+        self.lowered = ["", *(token[0].casefold() for token in tokens), ""]
+        self.speaker = speaker
+        self.words: list[Word] = []
+        self.marks = Word("", "")  # what the next word inherits
+        self.after_be = False
+
+    def read(self) -> list[Word]:
+        for at, token in enumerate(self.tokens):
+            before, word, after = self.lowered[at : at + 3]
+            if token["possessive"]:
+                self._possessive(before)
+            elif token["number"] or word in english.NUMBERS:
+                self._number(token["number"] or str(english.NUMBERS[word]), before)
+            elif word in english.UNITS and before and self._follows_number(at):
+                self.words[-1] = replace(self.words[-1], unit=english.UNITS[word])
+            elif not self._structure(word, after, at):
+                self._content(token[0], word, at)
+        return self.words
+
+    def _follows_number(self, at: int) -> bool:
+        return bool(self.tokens[at - 1]["number"]) or self.lowered[at] in english.NUMBERS
+
+    def _mark(self, **marks: object) -> None:
+        """Begin a new phrase."""
+        self.marks = replace(self.marks, phrase=self.marks.phrase + 1, **marks)  # type: ignore[arg-type]
+
+    def _new_clause(self, *, negated: bool = False, link: str = "", hedge: str = "") -> None:
+        self._mark(clause=self.marks.clause + 1, link=link, preposition="", negated=negated, hedge=hedge)
+        self.after_be = False
+
+    def _clause(self) -> list[Word]:
+        return [word for word in self.words[-40:] if word.clause == self.marks.clause]
+
+    def _structure(self, word: str, after: str, at: int) -> bool:
+        """Take in a word that only shapes the sentence; False for any other."""
+        marks = self.marks
+        if word in english.JOINS:
+            # `not A or B` denies both; `if A and B` supposes both.
+            goes_on = word in ("and", "or") and self.lowered[at] != ","
+            link, hedge = (marks.link, marks.hedge) if goes_on else ("", "")
+            self._new_clause(negated=marks.negated and word == "or", link=link, hedge=hedge)
+        elif word in ",:()—":
+            self._pause(word, after, at)
+        elif word in english.NEGATIONS or (word in english.FAILURES and after == "to"):
+            self._mark(negated=word == "nor" or not marks.negated, preposition="")
+        elif word in english.LINKS:
+            self._mark(link=english.LINKS[word], preposition="", negated=False)
+        elif word == "over" and any(earlier.key in _CHOOSING for earlier in self._clause()):
+            self._new_clause(negated=True)
+        elif word in english.PREPOSITIONS:
+            if not (word == "of" and marks.preposition):
+                self._mark(preposition=english.PREPOSITIONS[word])
+        elif word in english.BE:
+            self._mark(preposition="")
+            self.after_be = True
+        elif word in english.HEDGES and not self._is_noun(word, after, at):
+            self._mark(hedge=english.HEDGES[word], preposition="")
+        elif word in english.DETERMINERS or word in english.PRONOUNS:
+            if word in english.PRONOUNS and not self._clause():
+                self.words.append(replace(marks, text=word, kind="pronoun"))
+            began = self.words and self.words[-1].phrase == marks.phrase
+            self._mark(determined=word in english.DETERMINERS, preposition="" if began else marks.preposition)
+        else:
+            return word in english.FILLERS or word in "<>≤≥" or (word in english.SPEAKER and not self.speaker)
+        return True
+
+    def _is_noun(self, word: str, after: str, at: int) -> bool:
+        """The month of May, or the Pro plan."""
+        if word == "may":
+            return self.tokens[at][0] == "May"
+        return word in ("plan", "plans") and after not in ("to", "on", "is")
+
+    def _pause(self, mark: str, after: str, at: int) -> None:
+        """A comma ends an introduction or an aside. Between two full statements it joins them, as `and` would."""
+        clause = self._clause()
+        ahead = self.lowered[at + 2 : at + 5]
+        stands = len(clause) >= 2 and not self.marks.link and not clause[0].preposition
+        begins = after not in english.LINKS and after not in english.PREPOSITIONS
+        long = all(word and word != "," and word not in english.JOINS for word in ahead)
+        if mark == "," and stands and (after in english.NEGATIONS or (begins and long)):
+            self._new_clause()
+        else:
+            listing = mark == "," and stands and begins
+            self._mark(
+                link="",
+                preposition=self.marks.preposition if listing else "",
+                negated=self.marks.negated and not self.marks.link,
+            )
+
+    def _possessive(self, owner: str) -> None:
+        if owner in english.PRONOUNS or owner in english.FILLERS:
+            return
+        for at in range(len(self.words) - 1, -1, -1):
+            word = self.words[at]
+            if at < len(self.words) - 1 and not (word.kind == "name" and word.phrase == self.marks.phrase):
+                break
+            self.words[at] = replace(word, preposition="of")
+        self._mark(determined=True)
+
+    def _number(self, digits: str, before: str) -> None:
+        if english.NUMBERS.get(before, 0) >= 20 and self.words[-1].key.isdigit() and len(digits) == 1:
+            digits = str(Decimal(self.words.pop().key) + Decimal(digits))
+        value = digits.replace(",", "") if _GROUPED.fullmatch(digits) else digits
+        self._add(Word(digits, before + value if before in ("<", ">", "≤", "≥") else value, "number"))
+
+    def _content(self, text: str, word: str, at: int) -> None:
+        if word in english.SPEAKER:
+            for name in self.speaker.split():
+                self._add(Word(name, key(name.casefold()), "name"))
+            if word == "my":
+                self._possessive(word)
+            return
+        named = not text.isalpha() or not text[1:].islower() or text[0].isupper()
+        participle = word.endswith("ed") or word in english.IRREGULAR
+        passive = participle and not named and (self.after_be or self.lowered[at + 2] == "by")
+        self._add(Word(text, key(word), "name" if named else "word", passive=passive))
+        self.after_be = self.after_be and (word.endswith("ly") or word in ("only", "always"))
+
+    def _add(self, word: Word) -> None:
+        self.words.append(replace(self.marks, text=word.text, key=word.key, kind=word.kind, passive=word.passive))
+        self.marks = replace(self.marks, determined=False)

@@ -1,0 +1,64 @@
+"""What was found for one question, and how much of the question each sentence of it covers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ptolemy.answer.sentences import Sentence, sentences
+from ptolemy.retrieval.results import Hit, Retrieval
+from ptolemy.retrieval.terms import terms
+
+MAX_ITEMS = 16
+MAX_BYTES = 32 * 1024
+
+
+@dataclass(frozen=True)
+class Evidence:
+    handle: str
+    """Names this item to the model, within one request. The model never sees an id."""
+    hit: Hit
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return sentences(self.hit.passage, self.hit.author)
+
+    def setting(self, sentence: Sentence) -> str:
+        """What a sentence is about without having to say so: its title, its heading and its speaker."""
+        return " ".join(filter(None, (self.hit.title, sentence.heading, sentence.speaker)))
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One statement of an answer: the model's words after the check, or a quotation."""
+
+    text: str
+    evidence: Evidence
+    excerpt: str
+    """The words of the evidence that it rests on."""
+
+
+class Asked:
+    """A question's terms, each weighted by how rare it is in the project."""
+
+    def __init__(self, text: str, idf: dict[str, float]) -> None:
+        self.text = text
+        usual = max(idf.values(), default=1.0)
+        weights = {term: max(idf.get(term, usual), 0.1) for term in terms(text)}
+        total = sum(weights.values())
+        self.weights = {term: weight / total for term, weight in weights.items()}
+
+    def share(self, found: Iterable[str]) -> float:
+        """From 0 to 1: how much of the question these terms cover."""
+        return sum(self.weights[term] for term in sorted(self.weights.keys() & found))
+
+
+def gather(retrieval: Retrieval) -> list[Evidence]:
+    """The hits, best first, within the limits on evidence."""
+    items: list[Evidence] = []
+    size = 0
+    for hit in retrieval.hits[:MAX_ITEMS]:
+        size += len(hit.passage.encode())
+        if items and size > MAX_BYTES:
+            break
+        items.append(Evidence(f"S{len(items) + 1}", hit))
+    return items

@@ -1,0 +1,103 @@
+"""Extractive answers: the best few sentences of the evidence, word for word. No model and no embedding is used."""
+
+import textwrap
+from dataclasses import dataclass
+
+from ptolemy.answer.evidence import Asked, Claim, Evidence
+from ptolemy.answer.sentences import Sentence
+from ptolemy.retrieval.terms import terms
+
+MAX_CITATIONS = 3
+CANDIDATES = 5
+QUOTE_CHARS = 420
+LONGEST_QUOTE = 900
+RIVAL_SCORE = 0.6
+"""A further source is quoted only if it scores this share of the best one's score."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    item: Evidence
+    best: int
+    shares: list[float]
+    covered: set[str]
+    score: float
+
+
+def quote(asked: Asked, evidence: list[Evidence]) -> list[Claim]:
+    top = max((item.hit.score for item in evidence), default=0) or 1
+    candidates = [_candidate(asked, item, top) for item in evidence[:CANDIDATES] if item.sentences]
+    candidates.sort(key=lambda candidate: -candidate.score)
+    claims: list[Claim] = []
+    for candidate in candidates:
+        if claims and not _adds_to(candidate, candidates[0], asked):
+            continue
+        text = _passage(candidate)
+        if all(text not in claim.text for claim in claims):
+            claims.append(Claim(text, candidate.item, text))
+        if len(claims) == MAX_CITATIONS:
+            break
+    return claims
+
+
+def _candidate(asked: Asked, item: Evidence, top: float) -> _Candidate:
+    shares = []
+    covered: set[str] = set()
+    for sentence in item.sentences:
+        own = asked.weights.keys() & terms(sentence.text)
+        around = asked.weights.keys() & terms(item.setting(sentence)) - own
+        covered |= own | around
+        share = asked.share(own) + 0.6 * asked.share(around)
+        # Among equals, a sentence that says something beats a greeting or a question.
+        shares.append(share * (0.5 if sentence.asks else 1) + min(len(sentence.text), 80) / 4000)
+    best = shares.index(max(shares))
+    return _Candidate(item, best, shares, covered, item.hit.score / top + 0.3 * shares[best])
+
+
+def _adds_to(other: _Candidate, first: _Candidate, asked: Asked) -> bool:
+    """A source that covers only a part of what the first covers is about something else, if the first fits well."""
+    if asked.share(first.covered) > 0.75 and other.covered < first.covered:
+        return other.score >= 0.85 * first.score
+    return other.score >= RIVAL_SCORE * first.score
+
+
+def _passage(candidate: _Candidate) -> str:
+    """The best sentence, with the neighbours that it needs or that go on with the subject."""
+    found, shares = candidate.item.sentences, candidate.shares
+    first = last = candidate.best
+    best = found[first]
+
+    def fits(at: int, limit: int = QUOTE_CHARS) -> bool:
+        if not 0 <= at < len(found) or found[at].heading != best.heading:
+            return False
+        return sum(len(each.text) for each in found[min(first, at) : max(last, at) + 1]) <= limit
+
+    if (best.refers_back or best.kind == "code") and fits(first - 1) and found[first - 1].kind != "code":
+        first -= 1
+    while fits(last + 1, LONGEST_QUOTE if found[last].text.endswith(":") else QUOTE_CHARS):
+        here, following = found[last], found[last + 1]
+        introduced = here.text.endswith(":") or here.asks or (best.text.endswith(":") and following.kind == "item")
+        goes_on = following.kind == here.kind == "prose" and not following.asks
+        on_subject = following.refers_back or bool(best.speaker) or shares[last + 1] >= 0.8 * shares[candidate.best]
+        if not (introduced or (goes_on and on_subject)):
+            break
+        last += 1
+    return (f"{best.speaker}: " if best.speaker else "") + _joined(found[first : last + 1])
+
+
+def _joined(run: list[Sentence]) -> str:
+    text = ""
+    for sentence in run:
+        if sentence.kind == "code":
+            code = sentence.text if len(sentence.text) <= LONGEST_QUOTE else f"{sentence.text[:LONGEST_QUOTE]} …"
+            text += f"\n```\n{code}\n```\n"
+        else:
+            listed = sentence.kind != "prose" and run[0].text.endswith(":") and text
+            text += ("\n- " if listed else " ") + _shortened(sentence.text)
+    return text.strip()
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= LONGEST_QUOTE:
+        return text
+    return textwrap.wrap(text[: LONGEST_QUOTE + 1], LONGEST_QUOTE)[0] + " …"
