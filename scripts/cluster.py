@@ -9,12 +9,14 @@ It never reads the caller's KUBECONFIG, because the tests delete namespaces.
 """
 
 import base64
+import fcntl
 import json
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -103,6 +105,20 @@ class Cluster:
         request = {"method": method, "url": url, "json": body, "headers": headers, "timeout": 240}
         return Reply(*json.loads(self.python(CALL, json.dumps(request))))
 
+    def save(self, project: str, *facts: str) -> list[str]:
+        """Return the ids of the new observations."""
+        batch = {"observations": [{"project": project, "content": fact} for fact in facts]}
+        reply = self.http("POST", f"{API}/api/observations/batch", batch)
+        if reply.status != 201:
+            raise CommandFailed(f"saving gave {reply}")
+        return [observation["id"] for observation in reply.json()["observations"]]
+
+    def chat(self, project: str, query: str) -> Any:
+        reply = self.http("POST", f"{RAG}/chat", {"project_id": project, "query": query})
+        if reply.status != 200:
+            raise CommandFailed(f"/chat gave {reply}")
+        return reply.json()
+
     def prepare(self) -> None:
         """Start what is not running, and give it the current images, the namespace, volumes and a client pod."""
         if not self.host.running():
@@ -120,9 +136,11 @@ class Cluster:
     def install(self, *options: str) -> str:
         """Install or upgrade the release, with the test model on its models volume."""
         upgrade = ["upgrade", "--install", RELEASE, str(CHART), "--wait", "--wait-for-jobs", "--timeout=5m"]
-        return self.helm(
-            *upgrade, "-f", "-", "--set=brains.modelsClaim=models", *options, stdin=json.dumps(self.images)
-        )
+        values = ["-f", "-", "--set=brains.modelsClaim=models", *options]
+        try:
+            return self.helm(*upgrade, *values, stdin=json.dumps(self.images))
+        except CommandFailed as failure:
+            raise CommandFailed(f"{failure}\n{self.describe()}") from None
 
     def reset(self) -> None:
         """Remove the release and all of its data."""
@@ -143,9 +161,10 @@ class Cluster:
 
     def _provide_volumes(self) -> None:
         models = {"accessModes": ["ReadOnlyMany"], "storageClassName": "models"}
-        claim = models | {"volumeName": "models", "resources": {"requests": {"storage": "1Gi"}}}
+        claim = models | {"resources": {"requests": {"storage": "1Gi"}}}
+        reserved = {"claimRef": {"namespace": NAMESPACE, "name": "models"}}
         manifests = [
-            volume("models", models | {"hostPath": {"path": self.host.models_folder}}),
+            volume("models", models | reserved | {"hostPath": {"path": self.host.models_folder}}),
             {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "models"}, "spec": claim},
         ]
         anywhere = {"nodeSelectorTerms": [{"matchExpressions": [{"key": "kubernetes.io/os", "operator": "Exists"}]}]}
@@ -186,15 +205,30 @@ def demo(cluster: Cluster) -> None:
     cluster.kubectl("apply", "-f", ROOT / "examples" / "brain.yaml")
     fact, question = "The billing service listens on port 7421.", "Which port does the billing service listen on?"
     print(f"A pod saves: {fact}", flush=True)
-    saved = cluster.http("POST", f"{API}/api/observations", {"project": "demo", "content": fact})
+    cluster.save("demo", fact)
     cluster.wait("brain/default", "jsonpath={.status.phase}")
     print(f"A pod asks:  {question}", flush=True)
-    answer = cluster.http("POST", f"{RAG}/chat", {"project_id": "demo", "query": question})
-    if saved.status >= 300 or answer.status != 200:
-        sys.exit(f"{saved}\n{answer}\n{cluster.describe()}")
-    print(json.dumps(answer.json(), indent=2), cluster.kubectl("get", "brains"), sep="\n")
+    print(json.dumps(cluster.chat("demo", question), indent=2), cluster.kubectl("get", "brains"), sep="\n")
     print("Look around:  .venv/bin/python -m scripts.cluster run kubectl -n ptolemy get pods")
     print("Remove it:    make cluster-down")
+
+
+@contextmanager
+def fresh_release() -> Iterator[Cluster]:
+    """An empty installation of the current source. A cluster that was running stays up; one started here goes."""
+    cluster = Cluster()
+    with (CACHE / "cluster.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        borrowed = cluster.host.running()
+        try:
+            if borrowed:
+                cluster.reset()
+            cluster.prepare()
+            cluster.install()
+            yield cluster
+        finally:
+            if not borrowed:
+                cluster.host.down()
 
 
 def main(arguments: list[str]) -> None:

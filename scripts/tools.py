@@ -27,15 +27,16 @@ PROGRAMS = {
 }
 
 
-async def install_with_rattler(prefix: Path, specs: list[str]) -> None:
+def install_with_rattler(prefix: Path, specs: list[str]) -> None:
     library = CACHE / RATTLER.replace("==", "-")
     if not library.exists():
         subprocess.run([sys.executable, "-m", "uv", "pip", "install", "-q", "--target", library, RATTLER], check=True)
     sys.path.append(str(library))
-    import rattler
+    import rattler  # type: ignore[import-not-found]
 
-    records = await rattler.solve([CHANNEL], specs, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, prefix)
+    wanted = [rattler.MatchSpec(spec) for spec in specs]
+    records = asyncio.run(rattler.solve([CHANNEL], wanted, virtual_packages=rattler.VirtualPackage.detect()))
+    asyncio.run(rattler.install(records, prefix))
 
 
 def install_programs(part: str) -> None:
@@ -49,7 +50,7 @@ def install_programs(part: str) -> None:
         command = ["micromamba", "create", "-qy", "-p", str(prefix), "--override-channels", "-c", CHANNEL, *specs]
         subprocess.run(command, check=True)
     else:
-        asyncio.run(install_with_rattler(prefix, specs))
+        install_with_rattler(prefix, specs)
     stamp.write_text("\n".join(specs))
 
 

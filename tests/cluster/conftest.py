@@ -1,0 +1,32 @@
+"""One release serves every cluster test. A test uses a project of its own and leaves the release installed."""
+
+import pytest
+
+from scripts.cluster import fresh_release
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with fresh_release() as release:
+        yield release
+
+
+@pytest.fixture
+def brain(cluster):
+    """Apply the Brain that answers /chat, with the test model and one GPU; it is deleted afterwards."""
+
+    def apply(**spec):
+        spec = {"model": {"path": "smollm2-135m.gguf"}, "gpus": 1, "args": ["--ctx-size", "4096"]} | spec
+        manifest = {"apiVersion": "ptolemy.dev/v1alpha1", "kind": "Brain", "metadata": {"name": "default"}}
+        cluster.apply(manifest | {"spec": spec})
+
+    yield apply
+    cluster.kubectl("delete", "brain", "default", "--ignore-not-found", "--cascade=foreground", "--timeout=120s")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.failed and call.when == "call" and (cluster := item.funcargs.get("cluster")):
+        report.sections.append(("cluster", cluster.describe()))
+    return report
