@@ -24,13 +24,9 @@ async def operate(settings: Settings) -> None:
         fleet = Fleet(cluster, settings.operator)
         # Side by side, so that /livez answers while the database is being migrated.
         running = asyncio.create_task(_run(fleet, settings))
-        watching = asyncio.create_task(watch(fleet, namespace, settings.operator.port))
-        done, pending = await asyncio.wait([running, watching], return_when=asyncio.FIRST_COMPLETED)
-        for task in pending:
-            task.cancel()
-        await asyncio.gather(*pending, return_exceptions=True)
-        for task in done:
-            task.result()
+        await watch(fleet, running, namespace, settings.operator.port)
+        if running.done() and not running.cancelled():
+            running.result()
 
 
 async def _run(fleet: Fleet, settings: Settings) -> None:

@@ -3,6 +3,7 @@
 Event handlers store nothing on the resources and add no finalizer, as kopf's timers and daemons would.
 """
 
+import asyncio
 from typing import Any
 
 import kopf
@@ -13,9 +14,16 @@ from ptolemy_operator.brain.manifests import BRAIN_LABEL
 from ptolemy_operator.cluster import in_a_pod
 
 
-async def watch(fleet: Fleet, namespace: str, port: int) -> None:
-    """Returns on SIGTERM or SIGINT."""
+async def watch(fleet: Fleet, work: asyncio.Task[None], namespace: str, port: int) -> None:
+    """Returns when the work ends, or cancels it on SIGTERM or SIGINT."""
     registry = kopf.OperatorRegistry()
+    ended = asyncio.Event()
+    work.add_done_callback(lambda _: ended.set())
+
+    @kopf.on.cleanup(registry=registry)
+    async def stop(**_: Any) -> None:
+        work.cancel()
+        await ended.wait()
 
     @kopf.on.login(registry=registry)
     def login(**context: Any) -> kopf.ConnectionInfo | None:
@@ -40,6 +48,7 @@ async def watch(fleet: Fleet, namespace: str, port: int) -> None:
         registry=registry,
         settings=settings,
         standalone=True,
+        stop_flag=ended,
         namespaces=[namespace],
         liveness_endpoint=f"http://0.0.0.0:{port}/livez",
     )

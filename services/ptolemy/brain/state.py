@@ -63,7 +63,8 @@ async def read(tx: Transaction, name: str) -> BrainState | None:
     row = await fetch_one(tx, f"SELECT {', '.join(_COLUMNS)} FROM brains WHERE name = $1", name)
     if row is None:
         return None
-    return BrainState(**{column: row[column] for column in _COLUMNS} | {"phase": Phase(row["phase"])})
+    name, phase, *rest = (row[column] for column in _COLUMNS)
+    return BrainState(name, Phase(phase), *rest)
 
 
 async def names(tx: Transaction) -> set[str]:

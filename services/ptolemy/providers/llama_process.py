@@ -16,7 +16,7 @@ GRACE = 2.0
 
 # The shell becomes the server, after leaving a watcher in its process group. The watcher reads a pipe that only we
 # hold open, so however we end, even by SIGKILL, it sees the pipe close and kills the group.
-_TETHER = """exec 3<&0; sh -c 'read _; kill -s KILL 0' <&3 >/dev/null 2>&1 & exec "$@" </dev/null 3<&-"""
+_TETHER = """exec 3<&0; /bin/sh -c 'read _; kill -s KILL 0' <&3 >/dev/null 2>&1 & exec "$@" </dev/null 3<&-"""
 
 
 class ProcessLauncher:

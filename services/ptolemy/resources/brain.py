@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ptolemy.resources.pods import Resources, Toleration
-from ptolemy.resources.schema import CONDITIONS, Condition, Metadata, Model, rules
+from ptolemy.resources.schema import Conditions, Metadata, Model, rules
 from ptolemy.settings.duration import DURATION
 
 
@@ -69,7 +69,7 @@ class BrainStatus(Model):
     reason: str | None = Field(None, description="Why it is in this phase, in one word.")
     message: str | None = Field(None, description="The same in full, with llama.cpp's or the scheduler's own words.")
     observed_generation: int = -1
-    conditions: list[Condition] = CONDITIONS
+    conditions: Conditions = Field([])
 
 
 class Brain(Model):

@@ -24,7 +24,7 @@ def files() -> dict[str, str]:
 def _definition(model: type[Model], plural: str, columns: list[Any]) -> dict[str, Any]:
     kind = model.__name__
     source = model.model_json_schema()
-    schema = _structural(source, source.pop("$defs")) | rules(_NAME) | {"required": ["spec"]}
+    schema: dict[str, Any] = _structural(source, source.pop("$defs")) | rules(_NAME) | {"required": ["spec"]}
     schema["properties"] |= {"apiVersion": {"type": "string"}, "kind": {"type": "string"}}
     schema["properties"]["metadata"] = {"type": "object"}
     return {

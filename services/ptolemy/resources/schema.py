@@ -1,7 +1,7 @@
 """What every custom resource is made of."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -40,4 +40,6 @@ class Condition(Model):
     last_transition_time: datetime
 
 
-CONDITIONS = Field([], json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]})
+Conditions = Annotated[
+    list[Condition], Field(json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]})
+]

@@ -5,6 +5,7 @@ Processes that share a data folder share its Brain, so `ptolemy ask` uses the on
 
 import asyncio
 import logging
+import os
 import secrets
 import shutil
 from collections.abc import AsyncIterator
@@ -36,27 +37,18 @@ async def local_brain(database: Database, settings: Settings) -> AsyncIterator[W
     async with AsyncExitStack() as stack:
         if settings.brain.model is not None:
             launch = _launch(settings.brain.model, settings.brain)
-            holder = seat.holder()
-            if holder and holder["model"] != _model(launch):
+            settings.data.mkdir(parents=True, exist_ok=True, mode=0o700)
+            running = asyncio.create_task(_run(database, settings.brain, launch, seat))
+            stack.push_async_callback(_cancel, running)
+            while not (holder := seat.holder()) and not running.done():
+                await asyncio.wait([running], timeout=0.01)
+            if holder is None:
+                await running
+            elif holder["model"] != _model(launch):
                 raise Refused(
                     f"another process runs {holder['model']} for {settings.data}; "
                     "leave --model out to use that one, or give another --data"
                 )
-            settings.data.mkdir(parents=True, exist_ok=True, mode=0o700)
-            running = await stack.enter_async_context(AsyncExitStack())
-
-            async def sit() -> None:
-                while not seat.take():  # noqa: ASYNC110 - the lock is another process's
-                    await asyncio.sleep(TICK)
-                await running.enter_async_context(_run(database, settings.brain, launch, seat))
-
-            sitting = asyncio.create_task(sit())
-            stack.push_async_callback(_cancel, sitting)
-            while not seat.holder():
-                await asyncio.wait([sitting], timeout=0.05)
-                if sitting.done():
-                    sitting.result()
-                    break
         waker = _SeatWaker(database, settings.brain, seat)
         stack.push_async_callback(waker.aclose)
         yield waker
@@ -81,8 +73,8 @@ class _SeatWaker(Waker):
         return (self._seat.holder() or {}).get("api_key", "")
 
 
-@asynccontextmanager
-async def _run(database: Database, settings: BrainSettings, launch: Launch, seat: Seat) -> AsyncIterator[None]:
+async def _run(database: Database, settings: BrainSettings, launch: Launch, seat: Seat) -> None:
+    """Runs the Brain until cancelled, from the moment that no other process does."""
     key = settings.api_key.get_secret_value() if settings.api_key else secrets.token_urlsafe(32)
     reported: tuple[Phase, str] | None = None
 
@@ -92,6 +84,8 @@ async def _run(database: Database, settings: BrainSettings, launch: Launch, seat
             level = logging.ERROR if state.phase is Phase.FAILED else logging.INFO
             log.log(level, "Brain %s is %s: %s", state.name, *reported)
 
+    while not seat.take():  # noqa: ASYNC110 - the lock is another process's
+        await asyncio.sleep(TICK)
     async with AsyncExitStack() as stack:
         stack.callback(seat.leave)
         async with database.write(SYSTEM) as tx:
@@ -104,8 +98,7 @@ async def _run(database: Database, settings: BrainSettings, launch: Launch, seat
         launcher.on_change = controller.rouse
         await controller.step()
         seat.announce(model=_model(launch), api_key=key)
-        stack.push_async_callback(_cancel, asyncio.create_task(controller.run()))
-        yield
+        await controller.run()
 
 
 def _launch(model: Path, settings: BrainSettings) -> Launch:
@@ -115,7 +108,7 @@ def _launch(model: Path, settings: BrainSettings) -> Launch:
         raise Refused(
             f"there is no model file {model}; " + (f"found beside it: {found}" if found else "name a GGUF file")
         )
-    binary = shutil.which(Path(settings.binary).expanduser() if "~" in settings.binary else settings.binary)
+    binary = shutil.which(os.path.expanduser(settings.binary))  # noqa: PTH111 - Path would drop a leading ./
     if binary is None:
         raise Refused(
             f"cannot find {settings.binary}; install llama.cpp (brew install llama.cpp, or conda install -c "
@@ -134,3 +127,5 @@ def _model(launch: Launch) -> str:
 async def _cancel(task: asyncio.Task[None]) -> None:
     task.cancel()
     await asyncio.wait([task])
+    if not task.cancelled():
+        task.result()

@@ -1,0 +1,118 @@
+"""From a Brain to its pod, and from a pod to its status."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+import yaml
+
+from ptolemy.brain import guard
+from ptolemy.brain.state import BrainState
+from ptolemy.resources import crds
+from ptolemy.resources.brain import Brain, BrainStatus, Phase
+from ptolemy.settings.operator import OperatorSettings
+from ptolemy_operator.brain import manifests
+from ptolemy_operator.brain.pods import server
+from ptolemy_operator.brain.status import status
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = yaml.safe_load((ROOT / "examples/brain.yaml").read_text())
+SETTINGS = OperatorSettings(cpu_image="cpu", cuda_image="cuda", models_claim="models", key_secret="keys")
+NOW = datetime(2030, 1, 1, tzinfo=UTC)
+
+
+def launch(uid="u1", **spec):
+    metadata = EXAMPLE["metadata"] | {"namespace": "ptolemy", "uid": uid, "generation": 1}
+    return manifests.plan(Brain(metadata=metadata, spec=EXAMPLE["spec"] | spec), SETTINGS).launch
+
+
+def container(**spec):
+    (only,) = manifests.pod(launch(**spec))["spec"]["containers"]
+    return only
+
+
+def test_the_committed_definitions_match_the_models():
+    assert {file.name: file.read_text() for file in (ROOT / "crds").glob("*.yaml")} == crds.files()
+
+
+def test_the_example_is_allowed():
+    assert guard.refusal(launch()) is None
+
+
+def test_the_image_and_the_gpu_request_follow_from_gpus():
+    assert (container()["image"], container()["resources"]) == ("cuda", {"limits": {"nvidia.com/gpu": 1}})
+    assert (container(gpus=0)["image"], container(gpus=0)["resources"]) == ("cpu", {"limits": {}})
+
+
+def test_the_pod_is_owned_and_holds_no_more_than_it_needs():
+    pod = manifests.pod(launch())
+    assert pod["metadata"]["ownerReferences"][0]["uid"] == "u1"
+    assert pod["spec"]["automountServiceAccountToken"] is False
+    assert pod["spec"]["volumes"][0]["persistentVolumeClaim"] == {"claimName": "models", "readOnly": True}
+    assert container()["env"][0]["valueFrom"] == {"secretKeyRef": {"name": "keys", "key": "brain-api-key"}}
+    assert "--no-webui" in container()["args"]
+
+
+def test_placement_is_passed_on():
+    spot = {"key": "spot", "operator": "Exists", "tolerationSeconds": 5}
+    spec = manifests.pod(launch(nodeSelector={"a": "b"}, runtimeClassName="nvidia", tolerations=[spot]))["spec"]
+    assert (spec["nodeSelector"], spec["runtimeClassName"], spec["tolerations"][0]) == ({"a": "b"}, "nvidia", spot)
+
+
+@pytest.mark.parametrize(("limit", "mib"), [("2Gi", "256"), ("1.5Gi", "192"), (1 << 30, "128"), ("1T", "8192")])
+def test_the_prompt_cache_fits_the_memory_limit(limit, mib):
+    args = container(resources={"limits": {"memory": limit}})["args"]
+    assert args[args.index("--cache-ram") + 1] == mib
+
+
+def test_an_argument_cannot_read_the_key():
+    assert container(args=["--chat-template", "$(LLAMA_API_KEY)"])["args"][-1] == "$$(LLAMA_API_KEY)"
+
+
+def test_only_a_change_to_the_pod_makes_a_new_revision():
+    assert launch(idleTTL="1h", suspend=True).revision == launch().revision
+    edits = [{}, {"uid": "u2"}, {"gpus": 2}, {"args": []}, {"model": {"path": "b.gguf"}}, {"nodeSelector": {"a": "b"}}]
+    assert len({launch(**edit).revision for edit in edits}) == len(edits)
+
+
+def state(**fields):
+    return {"containerStatuses": [{"name": "llama-server", "state": fields}]}
+
+
+NO_GPU = {"type": "PodScheduled", "status": "False", "message": "1 Insufficient nvidia.com/gpu"}
+
+
+@pytest.mark.parametrize(
+    ("pod_status", "expected"),
+    [
+        ({}, {"stage": "pending"}),
+        ({"conditions": [NO_GPU]}, {"reason": "Unschedulable", "detail": NO_GPU["message"]}),
+        ({"podIP": "10.1.0.7"}, {"stage": "loading", "url": "http://10.1.0.7:8080"}),
+        ({"podIP": "fd00::7"}, {"url": "http://[fd00::7]:8080"}),
+        ({"podIP": "10.1.0.7"} | state(terminated={"reason": "OOMKilled"}), {"reason": "OutOfMemory"}),
+        (state(waiting={"reason": "ErrImagePull", "message": "not found"}), {"stage": "failed", "detail": "not found"}),
+        ({"phase": "Failed", "reason": "Evicted", "message": "low on disk"}, {"detail": "low on disk"}),
+    ],
+)
+def test_a_pod_explains_itself(pod_status, expected):
+    seen = server({"metadata": {}, "status": pod_status})
+    assert {field: getattr(seen, field) for field in expected} == expected
+
+
+def test_a_pod_that_is_being_deleted_has_not_failed():
+    pod = {"metadata": {"deletionTimestamp": "now"}, "status": state(terminated={"exitCode": 137})}
+    assert server(pod).stage == "stopping"
+
+
+def test_a_condition_keeps_its_time_until_it_changes():
+    ready = BrainState("default", Phase.READY, "Loaded", endpoint="http://x", last_used_at=NOW)
+    asleep, later = replace(ready, phase=Phase.HIBERNATED, endpoint=None), NOW + timedelta(minutes=5)
+    after = status(asleep, 2, status(ready, 1, BrainStatus(), NOW), later)
+    assert after.observed_generation == 2
+    assert {c.type: (c.status, c.last_transition_time) for c in after.conditions} == {
+        "Ready": ("False", later),
+        "Available": ("True", NOW),
+        "Hibernated": ("True", later),
+        "Stalled": ("False", NOW),
+    }
