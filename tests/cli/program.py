@@ -1,4 +1,4 @@
-"""Runs a `ptolemy` executable as a user would: its own process, home folder and data, and no stray settings."""
+"""Runs a `ptolemy` executable as a user would: its own process, working folder and data, and no stray settings."""
 
 import json
 import os

@@ -36,6 +36,7 @@ def serve(
     def on_ready(url: str) -> None:
         show({"url": url}, as_json, lambda _: [f"Ptolemy is ready at {url}"])
 
+    _start_logging()
     uvloop.run(serve_local(load(data=data, brain={"model": model}), host, port, on_ready))
 
 
@@ -46,8 +47,9 @@ def service(name: Annotated[Service, typer.Argument(help="Which service to run."
     from ptolemy.settings import load
 
     with _server_extra():
-        from ptolemy.runtime.serving import serve_service
+        from ptolemy.runtime.server import serve_service
 
+        _start_logging()
         uvloop.run(serve_service(load(), name.value, port))
 
 
@@ -63,9 +65,18 @@ def migrate(as_json: Json = False) -> None:
     with _server_extra():
         from ptolemy.runtime import server
 
+        _start_logging()
         applied = uvloop.run(server.migrate(load()))
     lines = [f"Applied {name}" for name in applied] or ["The schema is up to date."]
     show({"applied": applied}, as_json, lambda _: lines)
+
+
+def _start_logging() -> None:
+    """Libraries log only their warnings: below that they name URLs, which may hold a question."""
+    import logging
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("ptolemy").setLevel(logging.INFO)
 
 
 @contextmanager

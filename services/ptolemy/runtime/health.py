@@ -4,7 +4,8 @@ import httpx
 from pydantic import HttpUrl
 
 from ptolemy.access import SYSTEM
-from ptolemy.brain.waker import Waker
+from ptolemy.brain.state import SUSPENDED
+from ptolemy.brain.waker import Phase, Waker
 from ptolemy.database import Database
 from ptolemy.errors import Upstream
 from ptolemy.health.report import Check, Disabled, Down, Health, Probe
@@ -13,13 +14,13 @@ from ptolemy.settings import Settings
 
 # In every other phase the Brain is serving, or the next request wakes it.
 _BRAIN_DOWN = {
-    "Failed": "the Brain failed to start",
-    "Denied": "the policy denies the Brain",
-    "AwaitingApproval": "the Brain is waiting for approval",
+    Phase.FAILED: "the Brain failed to start",
+    Phase.DENIED: "the policy denies the Brain",
+    Phase.AWAITING_APPROVAL: "the Brain is waiting for approval",
 }
 
 
-def health_checks(settings: Settings, database: Database, embedder: Embedder, waker: Waker | None) -> Health:
+def health_checks(settings: Settings, database: Database, embedder: Embedder, waker: Waker) -> Health:
     on_postgres = settings.database.url is not None
     operator = _replies("the operator", settings.health.operator_url)
 
@@ -37,11 +38,13 @@ def health_checks(settings: Settings, database: Database, embedder: Embedder, wa
 
     async def brain() -> None:
         try:
-            state = await waker.state(settings.brain.name) if waker else None
+            state = await waker.state(settings.brain.name)
         except Upstream:
             raise Down("the Brain's state cannot be read") from None
         if state is None:
-            raise Disabled
+            raise Down("there is no Brain, and answers require one") if settings.answer.require_brain else Disabled
+        if state.reason == SUSPENDED:
+            raise Down("the Brain is suspended")
         if state.phase in _BRAIN_DOWN:
             raise Down(_BRAIN_DOWN[state.phase])
 
