@@ -40,7 +40,7 @@ class Principal:
 
     def within(self, project: str) -> "Principal":
         """This caller, narrowed to one of its projects."""
-        if self.projects is not None and project not in self.projects:
+        if not self.is_granted(project):
             raise no_such_project()
         return replace(self, projects=frozenset([project]))
 
@@ -51,8 +51,19 @@ class Principal:
             raise Forbidden("the caller may not act for another subject; leave subject_id out")
         return replace(self, subject=subject)
 
+    def is_granted(self, project: str) -> bool:
+        return self.projects is None or project in self.projects
+
     def is_cleared_for(self, classification: Classification) -> bool:
         return CLASSIFICATIONS.index(classification) <= CLASSIFICATIONS.index(self.clearance)
+
+    def may_see(self, project: str, classification: Classification, personal_to: str) -> bool:
+        """The rule that PostgreSQL's policy on `audiences` states in SQL."""
+        return (
+            self.is_granted(project)
+            and self.is_cleared_for(classification)
+            and (personal_to in ("", self.subject) or self.maintenance)
+        )
 
 
 def no_such_project() -> Forbidden:

@@ -6,6 +6,8 @@ The shared dialect:
   parameter; `Transaction.now()` gives a clock that all replicas share. JSON columns go in and come out as text.
 - `bound_tenant()` and `bound_workspace()` give the transaction's binding. Tables use them as column defaults and, on
   PostgreSQL, in their row level security policies, so statements need not mention them.
+- The view `visible_audiences` holds the audiences that the principal may see. SQLite has no row level security, so
+  every statement on memory must reach its rows through that view, or through audience ids that came from it.
 """
 
 import asyncio

@@ -15,9 +15,9 @@ class Embedding:
     vector: Floats
     """The whole text, at unit length."""
     tokens: Floats
-    """One unit row for each token, for late interaction. It has no rows where the model gives none."""
-    offsets: list[tuple[int, int]]
-    """Where each of those tokens lies in the text."""
+    """One row for each token, for late interaction. It has no rows where the model gives none."""
+    words: list[str]
+    """The word that each of those tokens is, or is a piece of."""
 
 
 class Embedder(Protocol):
@@ -29,4 +29,5 @@ class Embedder(Protocol):
     async def embed_question(self, text: str) -> Embedding:
         """Never waits behind passages."""
 
-    async def embed_passages(self, texts: Sequence[str]) -> list[Embedding]: ...
+    async def embed_passages(self, texts: Sequence[str]) -> list[Embedding]:
+        """Token vectors are large, so pass a few dozen texts at a time."""

@@ -1,0 +1,37 @@
+"""/api/search"""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from ptolemy.http.caller import Caller
+from ptolemy.retrieval.results import Hit, Trace
+from ptolemy.retrieval.search import Search
+from ptolemy.text import Name, Question
+
+
+class SearchQuery(BaseModel):
+    q: Question
+    project: Name | None = None
+    subject_id: Name | None = None
+    limit: int = Field(10, ge=1, le=100)
+
+
+class SearchReply(BaseModel):
+    results: list[Hit]
+    confidence: float
+    retrieval: Trace
+
+
+def router(search: Search, default_project: str) -> APIRouter:
+    routes = APIRouter(tags=["search"])
+
+    @routes.get("/api/search")
+    async def find(caller: Caller, query: Annotated[SearchQuery, Query()]) -> SearchReply:
+        """The best observations of one project, best first."""
+        principal = caller.acting_for(query.subject_id)
+        found = await search.find(principal, query.project or default_project, query.q, query.limit)
+        return SearchReply(results=found.hits, confidence=found.confidence, retrieval=found.trace)
+
+    return routes

@@ -1,0 +1,49 @@
+"""Observations to and from their table."""
+
+import json
+from collections.abc import Iterable
+from uuid import UUID
+
+from ptolemy.database import Row, Transaction
+from ptolemy.errors import NotFound
+from ptolemy.memory.observation import Observation
+
+_FIELDS = [name for name in Observation.model_fields if name not in ("project", "scope", "classification")]
+_COLUMNS = [*_FIELDS, "fingerprint"]
+_REPLACE = f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:])}"
+
+SELECT = f"""
+    SELECT {", ".join(f"o.{name}" for name in _FIELDS)}, a.project, a.classification, a.personal_to
+    FROM observations o JOIN visible_audiences a ON a.id = o.audience_id
+"""
+
+
+def observation(row: Row) -> Observation:
+    fields = {name: row[name] for name in row.keys()}  # noqa: SIM118
+    scope = "personal" if fields.pop("personal_to") else "project"
+    return Observation.model_validate(fields | {"scope": scope, "tags": json.loads(fields["tags"])})
+
+
+async def select(tx: Transaction, where: str, *args: object) -> list[Observation]:
+    return [observation(row) for row in await tx.fetch(f"{SELECT} WHERE {where}", *args)]
+
+
+async def by_id(tx: Transaction, id_: UUID) -> Observation:
+    """In any status. A hidden observation gets the same reply as one that never was."""
+    if found := await select(tx, "o.id = $1", str(id_)):
+        return found[0]
+    raise missing(id_)
+
+
+def missing(id_: UUID) -> NotFound:
+    return NotFound(f"there is no observation {id_}")
+
+
+async def put(tx: Transaction, observations: Iterable[Observation]) -> None:
+    rows = [[json.dumps(o.tags) if name == "tags" else getattr(o, name) for name in _COLUMNS] for o in observations]
+    await tx.insert("observations", ", ".join(_COLUMNS), rows, _REPLACE)
+
+
+async def keep_revisions(tx: Transaction, observations: Iterable[Observation]) -> None:
+    rows = [(o.id, o.revision, o.audience_id, o.model_dump_json()) for o in observations]
+    await tx.insert("revisions", "observation_id, revision, audience_id, observation", rows)

@@ -1,0 +1,194 @@
+"""Keeps chunks, postings and vectors in step with observations, inside the transaction that writes them."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from ptolemy.database import Transaction
+from ptolemy.errors import Upstream
+from ptolemy.retrieval import postings
+from ptolemy.retrieval.chunking import passages
+from ptolemy.retrieval.embedding import Embedder, Floats
+from ptolemy.retrieval.scope import Audience
+from ptolemy.retrieval.terms import terms
+from ptolemy.retrieval.vectors import VectorIndex
+
+_EMBED_AT_ONCE = 64
+_INSERT_AT_ONCE = 4000
+"""Postings in one statement; between statements the event loop serves other requests."""
+
+
+class Document(NamedTuple):
+    """The words of an observation."""
+
+    title: str | None
+    content: str
+    tags: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Chunk:
+    passage: str
+    text: str
+    """The passage under its title, as it is embedded."""
+    postings: postings.Postings
+    vector: Floats | None = None
+    tokens: bytes = b""
+
+
+class Entry(NamedTuple):
+    """An observation on its way into the index."""
+
+    observation_id: str
+    audience_id: int
+    chunks: list[Chunk]
+    author: str | None
+    created_at: datetime
+    session_id: str | None
+    turn: int | None
+
+
+class Indexer:
+    def __init__(self, embedder: Embedder, vectors: VectorIndex) -> None:
+        self._embedder = embedder
+        self._vectors = vectors
+
+    async def prepare(self, documents: Iterable[Document]) -> dict[Document, list[Chunk]]:
+        """The slow part, which needs no transaction. If the embedder fails, the words are indexed all the same."""
+        prepared: dict[Document, list[Chunk]] = {document: [] for document in documents}
+        pieces = [(document, passage) for document in prepared for passage in passages(document.content)]
+        embedding = True
+        for start in range(0, len(pieces), _EMBED_AT_ONCE):
+            chunks = []
+            for document, passage in pieces[start : start + _EMBED_AT_ONCE]:
+                chunks.append(chunk := _chunk(document, passage))
+                prepared[document].append(chunk)
+                await asyncio.sleep(0)
+            embedding = embedding and await self._embed(chunks)
+        return prepared
+
+    async def _embed(self, chunks: list[Chunk]) -> bool:
+        try:
+            embeddings = await self._embedder.embed_passages([chunk.text for chunk in chunks])
+        except Upstream:
+            return False
+        for chunk, embedding in zip(chunks, embeddings, strict=True):
+            chunk.vector, chunk.tokens = embedding.vector, np.packbits(embedding.tokens > 0, axis=1).tobytes()
+        return True
+
+    async def add(self, tx: Transaction, entries: Iterable[Entry]) -> None:
+        by_audience = defaultdict(list)
+        for entry in entries:
+            by_audience[entry.audience_id].append(entry)
+        for audience_id, its_entries in by_audience.items():
+            await self._add(tx, audience_id, its_entries)
+
+    async def _add(self, tx: Transaction, audience_id: int, entries: list[Entry]) -> None:
+        chunks = [(entry, chunk) for entry in entries for chunk in entry.chunks]
+        (totals,) = await tx.fetch(
+            """UPDATE audiences SET chunk_count = chunk_count + $2, chunks_made = chunks_made + $2,
+                term_count = term_count + $3 WHERE id = $1 RETURNING chunk_count, term_count, chunks_made""",
+            audience_id,
+            len(chunks),
+            sum(int(chunk.postings["count"].sum()) for _, chunk in chunks),
+        )
+        audience = Audience(audience_id, totals[0], totals[1], totals[2])
+        mean_length = max(1, audience.term_count) / audience.chunk_count
+        numbered = list(enumerate(chunks, audience.chunk_ids[1] - len(chunks) + 1))
+
+        rows, entries_of_terms = [], []
+        frequency: Counter[int] = Counter()
+        for chunk_id, (entry, chunk) in numbered:
+            own = postings.weighed(chunk.postings, mean_length)
+            place = _place(entry) if chunk is entry.chunks[0] else None
+            rows.append((chunk_id, audience_id, entry.observation_id, place, own.tobytes(), chunk.passage))
+            frequency.update(own["term"].tolist())
+            entries_of_terms += [(audience_id, term, weight, chunk_id) for term, _, weight in own.tolist()]
+            if len(entries_of_terms) >= _INSERT_AT_ONCE or len(rows) == len(chunks):
+                await tx.insert("postings", "audience_id, term, weight, chunk_id", entries_of_terms)
+                entries_of_terms = []
+        await tx.insert("chunks", "id, audience_id, observation_id, place, postings, passage", rows)
+        await _count_terms(tx, audience_id, frequency)
+        await self._store_vectors(tx, audience, {chunk_id: chunk for chunk_id, (_, chunk) in numbered})
+
+    async def _store_vectors(self, tx: Transaction, audience: Audience, chunks: dict[int, Chunk]) -> None:
+        model = self._embedder.model
+        vectors = {chunk_id: chunk.vector for chunk_id, chunk in chunks.items() if chunk.vector is not None}
+        rows = [(id_, model, audience.id, v.astype("<f2").tobytes(), chunks[id_].tokens) for id_, v in vectors.items()]
+        await tx.insert("embeddings", "chunk_id, model, audience_id, vector, tokens", rows)
+        await _count_coverage(tx, [(audience.id, model, len(rows))])
+        await self._vectors.add(tx, audience, model, list(vectors), list(vectors.values()))
+
+    async def remove(self, tx: Transaction, observation_ids: list[str]) -> None:
+        if not observation_ids:
+            return
+        chunks = await tx.fetch(
+            "SELECT id, audience_id, postings FROM chunks WHERE observation_id = ANY($1)", observation_ids
+        )
+        for chunk_id, audience_id, packed in ((row[0], row[1], row[2]) for row in chunks):
+            own = postings.unpack(packed)
+            await tx.execute(
+                "DELETE FROM postings WHERE audience_id = $1 AND term = ANY($2) AND weight = ANY($3) AND chunk_id = $4",
+                audience_id,
+                own["term"].tolist(),
+                np.unique(own["weight"]).tolist(),
+                chunk_id,
+            )
+        for audience_id in {row[1] for row in chunks}:
+            await _discount(tx, audience_id, [postings.unpack(row[2]) for row in chunks if row[1] == audience_id])
+        ids = [row[0] for row in chunks]
+        embedded = await tx.fetch(
+            "SELECT audience_id, model, count(*) FROM embeddings WHERE chunk_id = ANY($1) GROUP BY audience_id, model",
+            ids,
+        )
+        await _count_coverage(tx, [(row[0], row[1], -row[2]) for row in embedded])
+        await tx.execute("DELETE FROM chunks WHERE id = ANY($1)", ids)
+
+
+def _chunk(document: Document, passage: str) -> Chunk:
+    text = f"{document.title}\n{passage}" if document.title else passage
+    return Chunk(passage, text, postings.count(terms(" ".join([text, *document.tags]))))
+
+
+def _place(entry: Entry) -> int | None:
+    if entry.turn is None:
+        return None
+    return (postings.key(f"{entry.audience_id} {entry.session_id}") >> 25 << 24) + entry.turn
+
+
+async def _discount(tx: Transaction, audience_id: int, chunks: list[postings.Postings]) -> None:
+    gone = np.concatenate(chunks)
+    frequency = Counter(gone["term"].tolist())
+    await _count_terms(tx, audience_id, {term: -times for term, times in frequency.items()})
+    await tx.execute(
+        "DELETE FROM terms WHERE audience_id = $1 AND term = ANY($2) AND chunk_count = 0", audience_id, list(frequency)
+    )
+    await tx.execute(
+        "UPDATE audiences SET chunk_count = chunk_count - $2, term_count = term_count - $3 WHERE id = $1",
+        audience_id,
+        len(chunks),
+        int(gone["count"].sum()),
+    )
+
+
+async def _count_terms(tx: Transaction, audience_id: int, changes: dict[int, int]) -> None:
+    await tx.insert(
+        "terms",
+        "audience_id, term, chunk_count",
+        [(audience_id, term, change) for term, change in changes.items()],
+        "ON CONFLICT (audience_id, term) DO UPDATE SET chunk_count = terms.chunk_count + excluded.chunk_count",
+    )
+
+
+async def _count_coverage(tx: Transaction, changes: Sequence[tuple[int, str, int]]) -> None:
+    await tx.insert(
+        "coverage",
+        "audience_id, model, chunk_count",
+        changes,
+        "ON CONFLICT (audience_id, model) DO UPDATE SET chunk_count = coverage.chunk_count + excluded.chunk_count",
+    )

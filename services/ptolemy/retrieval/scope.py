@@ -1,0 +1,50 @@
+"""The part of one project that a caller may see. Every stage starts from it, so no cut comes before it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ptolemy.database import Transaction
+
+
+class Audience(NamedTuple):
+    """The rows of a project that the same callers may see, with the totals that BM25 needs."""
+
+    id: int
+    chunk_count: int
+    term_count: int
+    chunks_made: int
+
+    @property
+    def chunk_ids(self) -> tuple[int, int]:
+        """The first and the last id that it has given out. Ids are never used again."""
+        return (self.id << 32) + 1, (self.id << 32) + self.chunks_made
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    audiences: list[Audience]
+    embedded: bool
+    """Whether the configured model has embedded every chunk."""
+
+    @property
+    def ids(self) -> list[int]:
+        return [audience.id for audience in self.audiences]
+
+    @property
+    def chunk_count(self) -> int:
+        return sum(audience.chunk_count for audience in self.audiences)
+
+    @property
+    def mean_length(self) -> float:
+        return max(1, sum(audience.term_count for audience in self.audiences)) / max(1, self.chunk_count)
+
+
+async def resolve(tx: Transaction, project: str, model: str) -> Scope:
+    rows = await tx.fetch(
+        """SELECT a.id, a.chunk_count, a.term_count, a.chunks_made,
+            (SELECT c.chunk_count FROM coverage c WHERE c.audience_id = a.id AND c.model = $2)
+        FROM visible_audiences a WHERE a.project = $1 AND a.chunk_count > 0""",
+        project,
+        model,
+    )
+    return Scope([Audience(row[0], row[1], row[2], row[3]) for row in rows], all(row[1] == row[4] for row in rows))

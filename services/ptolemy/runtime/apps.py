@@ -1,0 +1,35 @@
+"""Which routes each service has. Local mode has them all."""
+
+from typing import Literal, get_args
+
+from fastapi import APIRouter, FastAPI
+
+from ptolemy.api import observations, search
+from ptolemy.health import routes as health
+from ptolemy.http.app import make_app
+from ptolemy.rag import chat
+from ptolemy.runtime.assembly import Runtime
+
+Service = Literal["rag", "api", "health"]
+
+
+def _routers(runtime: Runtime, service: Service) -> list[APIRouter]:
+    match service:
+        case "rag":
+            return [chat.router(runtime.answers)]
+        case "api":
+            return [
+                search.router(runtime.search, runtime.settings.default_project),
+                observations.router(runtime.memory),
+            ]
+        case "health":
+            return [health.router(runtime.health)]
+
+
+def service_app(runtime: Runtime, *services: Service) -> FastAPI:
+    routers = [router for service in services for router in _routers(runtime, service)]
+    return make_app(routers, runtime.seams.authenticate, runtime.seams.is_ready)
+
+
+def local_app(runtime: Runtime) -> FastAPI:
+    return service_app(runtime, *get_args(Service))

@@ -1,0 +1,54 @@
+"""Everything above the seams, joined once for both modes."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from ptolemy.answer.chat import Answers
+from ptolemy.brain.waker import Waker
+from ptolemy.database import Database
+from ptolemy.health.report import Health
+from ptolemy.http.caller import Authenticate
+from ptolemy.memory.observations import Memory
+from ptolemy.retrieval.embedding import Embedder
+from ptolemy.retrieval.indexing import Indexer
+from ptolemy.retrieval.search import Search
+from ptolemy.retrieval.vectors import VectorIndex
+from ptolemy.runtime.answers import open_answers
+from ptolemy.runtime.health import health_checks
+from ptolemy.settings import Settings
+
+
+@dataclass(frozen=True)
+class Seams:
+    """All that differs between local mode and a cluster."""
+
+    database: Database
+    vectors: VectorIndex
+    waker: Waker
+    authenticate: Authenticate
+    is_ready: Callable[[], bool] = lambda: True
+
+
+@dataclass(frozen=True)
+class Runtime:
+    settings: Settings
+    seams: Seams
+    memory: Memory
+    search: Search
+    answers: Answers
+    health: Health
+
+
+@asynccontextmanager
+async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> AsyncIterator[Runtime]:
+    search = Search(seams.database, embedder, seams.vectors, settings.retrieval)
+    async with open_answers(search, seams.waker, settings) as answers:
+        yield Runtime(
+            settings=settings,
+            seams=seams,
+            memory=Memory(seams.database, Indexer(embedder, seams.vectors)),
+            search=search,
+            answers=answers,
+            health=health_checks(settings, seams.database, embedder, seams.waker),
+        )

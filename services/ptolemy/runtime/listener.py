@@ -1,0 +1,59 @@
+"""Runs an app under uvicorn until a signal arrives, then returns, so that the caller's clean-up runs."""
+
+import asyncio
+import gc
+import signal
+import socket
+from collections.abc import Generator
+from contextlib import contextmanager
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from ptolemy.errors import Refused
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Generator[None]:
+        """uvicorn's own handling raises the signal again as it returns, which would skip that clean-up."""
+        yield
+
+
+class Listener:
+    def __init__(self, app: ASGIApp, host: str, port: int) -> None:
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            self._socket = socket.create_server((host, port), family=family, backlog=2048)
+        except OSError as error:
+            cause = str(error.strerror).partition(" (")[0]
+            raise Refused(f"cannot listen on {host}:{port}: {cause}. Choose another --port or --host.") from None
+        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}"
+        self._server = _Server(
+            uvicorn.Config(
+                app,
+                access_log=False,  # its lines would hold the question of every search
+                log_config=None,
+                log_level="warning",
+                proxy_headers=False,
+                server_header=False,
+                ws="none",
+                timeout_keep_alive=75,
+                timeout_graceful_shutdown=25,
+            )
+        )
+
+    async def serve(self) -> None:
+        await self._server.serve([self._socket])
+
+    async def run(self) -> None:
+        """Serve as the process's main job."""
+        for number in _SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, self._server.handle_exit, number, None)
+        gc.freeze()  # what start-up made stays for good, and no collection need pause a request to look at it
+        await self.serve()
+
+    def stop(self) -> None:
+        self._server.should_exit = True

@@ -1,0 +1,50 @@
+"""Server mode: PostgreSQL with pgvector, Brains that the operator runs, and callers with tokens."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+
+from ptolemy.brain.waker import Waker
+from ptolemy.errors import Refused
+from ptolemy.http.caller import static_bearer
+from ptolemy.runtime.apps import Service, service_app
+from ptolemy.runtime.assembly import Runtime, Seams, assemble
+from ptolemy.runtime.embedder import load_embedder
+from ptolemy.runtime.listener import Listener
+from ptolemy.settings import Settings
+from ptolemy.store import postgres_schema
+from ptolemy.store.pgvector import PgVector
+from ptolemy.store.postgres import Postgres, open_postgres
+
+
+@asynccontextmanager
+async def open_server(settings: Settings) -> AsyncIterator[Runtime]:
+    async with open_postgres(settings) as database, _runtime(settings, database) as runtime:
+        yield runtime
+
+
+async def serve_service(settings: Settings, service: Service, port: int) -> None:
+    """Listen at once, so that probes are answered, and become ready when the database is."""
+    async with open_postgres(settings, wait=False) as database, _runtime(settings, database) as runtime:
+        listener = Listener(service_app(runtime, service), "0.0.0.0", port)
+        waiting = asyncio.create_task(database.wait_until_usable())
+        waiting.add_done_callback(lambda _: database.usable or listener.stop())
+        await listener.run()
+        if not waiting.cancel():
+            waiting.result()
+
+
+async def migrate(settings: Settings) -> list[str]:
+    embedder = load_embedder(settings.embedder)
+    return await postgres_schema.migrate(settings.database, embedder.model, embedder.dimensions)
+
+
+@asynccontextmanager
+async def _runtime(settings: Settings, database: Postgres) -> AsyncIterator[Runtime]:
+    if settings.token is None:
+        raise Refused("set PTOLEMY_TOKEN: in a cluster every caller needs a token")
+    authenticate = static_bearer(settings.token, settings.owner or "owner")
+    async with aclosing(Waker(database, settings.brain)) as waker:
+        seams = Seams(database, PgVector(), waker, authenticate, lambda: database.usable)
+        async with assemble(settings, seams, load_embedder(settings.embedder)) as runtime:
+            yield runtime

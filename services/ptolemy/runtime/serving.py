@@ -1,0 +1,19 @@
+"""`ptolemy serve`."""
+
+from collections.abc import Callable
+
+from ptolemy.errors import Refused
+from ptolemy.http.caller import is_loopback
+from ptolemy.runtime.apps import local_app
+from ptolemy.runtime.listener import Listener
+from ptolemy.runtime.local import open_local
+from ptolemy.settings import Settings
+
+
+async def serve_local(settings: Settings, host: str, port: int, on_ready: Callable[[str], object]) -> None:
+    if settings.token is None and not is_loopback(host):
+        raise Refused(f"{host} can be reached from other machines; set PTOLEMY_TOKEN to serve on it")
+    async with open_local(settings) as runtime:
+        listener = Listener(local_app(runtime), host, port)
+        on_ready(listener.url)
+        await listener.run()

@@ -1,0 +1,103 @@
+"""The vector index of local mode: an exact scan of the stored vectors, which it keeps in memory between searches.
+
+Other processes write to the same file, so each search first brings its copy level with its own snapshot.
+"""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ptolemy.database import Transaction
+from ptolemy.retrieval.embedding import Floats
+from ptolemy.retrieval.scope import Audience
+
+_BLOCK = 4096
+_KEEP_BYTES = 256 * 2**20
+_IN_RANGE = "FROM embeddings WHERE chunk_id BETWEEN $1 AND $2 AND model = $3 ORDER BY chunk_id"
+
+
+@dataclass(frozen=True)
+class _Block:
+    ids: NDArray[np.int64]
+    vectors: Floats
+
+    def keeping(self, alive: NDArray[np.int64]) -> "_Block":
+        kept = np.isin(self.ids, alive)
+        return self if kept.all() else _Block(self.ids[kept], self.vectors[kept])
+
+
+@dataclass(frozen=True)
+class _Copy:
+    audience: Audience
+    blocks: list[_Block]
+
+
+class BlobScan:
+    def __init__(self) -> None:
+        self._copies: OrderedDict[tuple[int, str], _Copy] = OrderedDict()
+        self._loading = asyncio.Lock()
+
+    async def add(
+        self, tx: Transaction, audience: Audience, model: str, ids: Sequence[int], vectors: Sequence[Floats]
+    ) -> None:
+        """The embeddings table is the index."""
+
+    async def nearest(
+        self, tx: Transaction, audiences: Sequence[Audience], model: str, vector: Floats, limit: int
+    ) -> list[tuple[int, float]]:
+        blocks = [block for audience in audiences for block in await self._blocks(tx, audience, model)]
+        if not blocks:
+            return []
+        ids = np.concatenate([block.ids for block in blocks])
+        similarity = np.concatenate([block.vectors @ vector for block in blocks])
+        best = np.argpartition(-similarity, limit)[:limit] if len(ids) > limit else np.arange(len(ids))
+        best = best[np.argsort(-similarity[best])]
+        return list(zip(ids[best].tolist(), similarity[best].tolist(), strict=True))
+
+    async def _blocks(self, tx: Transaction, audience: Audience, model: str) -> list[_Block]:
+        key = audience.id, model
+        if (copy := self._copies.get(key)) and copy.audience == audience:
+            self._copies.move_to_end(key)
+            return copy.blocks
+        async with self._loading:
+            copy = self._copies[key] = await _catch_up(tx, self._copies.pop(key, None), audience, model)
+            while len(self._copies) > 1 and self._size() > _KEEP_BYTES:
+                self._copies.popitem(last=False)
+        return copy.blocks
+
+    def _size(self) -> int:
+        return sum(block.vectors.nbytes for copy in self._copies.values() for block in copy.blocks)
+
+
+async def _catch_up(tx: Transaction, old: _Copy | None, audience: Audience, model: str) -> _Copy:
+    """Chunk ids only grow, so what is new lies past the old copy's end; a surplus in the count means deletions."""
+    first, last = audience.chunk_ids
+    if old and old.audience.chunks_made <= audience.chunks_made:
+        blocks = await _extend(tx, old.blocks, old.audience.chunk_ids[1] + 1, last, model)
+        if _count(blocks) > audience.chunk_count:
+            alive = np.array([row[0] for row in await tx.fetch(f"SELECT chunk_id {_IN_RANGE}", first, last, model)])
+            blocks = [block.keeping(alive) for block in blocks]
+        if _count(blocks) == audience.chunk_count:
+            return _Copy(audience, blocks)
+    return _Copy(audience, await _extend(tx, [], first, last, model))
+
+
+async def _extend(tx: Transaction, blocks: list[_Block], first: int, last: int, model: str) -> list[_Block]:
+    blocks = list(blocks)
+    while rows := await tx.fetch(f"SELECT chunk_id, vector {_IN_RANGE} LIMIT {_BLOCK}", first, last, model):
+        ids = np.array([row[0] for row in rows])
+        vectors = np.frombuffer(b"".join(row[1] for row in rows), "<f2").reshape(len(rows), -1).astype(np.float32)
+        if blocks and len(blocks[-1].ids) < _BLOCK:
+            tail = blocks.pop()
+            ids, vectors = np.concatenate([tail.ids, ids]), np.concatenate([tail.vectors, vectors])
+        blocks.append(_Block(ids, vectors))
+        first = rows[-1][0] + 1
+    return blocks
+
+
+def _count(blocks: list[_Block]) -> int:
+    return sum(len(block.ids) for block in blocks)

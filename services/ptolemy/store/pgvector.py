@@ -1,0 +1,86 @@
+"""The vector index on pgvector: an exact scan of a small audience, an HNSW graph for a large one.
+
+Small audiences stay out of the graph. Their saves skip its cost, and they do not thin out the large ones' results.
+"""
+
+import hashlib
+import struct
+from collections.abc import Sequence
+
+from ptolemy.database import Transaction
+from ptolemy.retrieval.embedding import Floats
+from ptolemy.retrieval.scope import Audience
+
+GRAPH_FROM = 4000
+"""The number of chunks at which an audience starts to move into the graph."""
+
+_SCAN = """
+    SELECT chunk_id, embedding <#> $3 AS distance FROM vector_index
+    WHERE audience_id = ANY($1) AND model = $2 AND NOT in_graph ORDER BY distance LIMIT $4
+"""
+_SCAN_GRAPH = """
+    SELECT chunk_id, embedding <#> $4 AS distance FROM vector_index
+    WHERE chunk_id BETWEEN $1 AND $2 AND model = $3 AND in_graph ORDER BY distance LIMIT $5
+"""
+_PROMOTE = """
+    UPDATE vector_index SET in_graph = true WHERE model = $2 AND chunk_id = ANY(ARRAY(
+        SELECT chunk_id FROM vector_index WHERE audience_id = $1 AND model = $2 AND NOT in_graph LIMIT $3
+    ))
+"""
+
+
+def encode_halfvec(vector: bytes) -> bytes:
+    """pgvector's binary form, around big-endian 16-bit floats."""
+    return struct.pack(">HH", len(vector) // 2, 0) + vector
+
+
+def _half(vector: Floats) -> bytes:
+    return vector.astype(">f2").tobytes()
+
+
+def _key(model: str) -> str:
+    """A partial index serves only a statement that spells out its predicate, so the model needs a name safe in SQL."""
+    return hashlib.sha256(model.encode()).hexdigest()[:16]
+
+
+def graph_index(model: str, dimensions: int) -> str:
+    return (
+        f"CREATE INDEX IF NOT EXISTS vector_graph_{_key(model)} ON vector_index"
+        f" USING hnsw ((embedding::halfvec({dimensions})) halfvec_ip_ops) WHERE in_graph AND model = '{_key(model)}'"
+    )
+
+
+class PgVector:
+    def __init__(self, graph_from: int = GRAPH_FROM) -> None:
+        self._graph_from = graph_from
+
+    async def add(
+        self, tx: Transaction, audience: Audience, model: str, ids: Sequence[int], vectors: Sequence[Floats]
+    ) -> None:
+        large = audience.chunks_made >= self._graph_from
+        rows = [(id_, audience.id, large, _key(model), _half(v)) for id_, v in zip(ids, vectors, strict=True)]
+        await tx.insert("vector_index", "chunk_id, audience_id, in_graph, model, embedding", rows)
+        if large:
+            # Older rows follow a few at a time, so that no one save pays for them all.
+            await tx.execute(_PROMOTE, audience.id, _key(model), len(rows))
+
+    async def nearest(
+        self, tx: Transaction, audiences: Sequence[Audience], model: str, vector: Floats, limit: int
+    ) -> list[tuple[int, float]]:
+        key, query = _key(model), _half(vector)
+        rows = list(await tx.fetch(_SCAN, [audience.id for audience in audiences], key, query, limit))
+        for audience in audiences:
+            if audience.chunks_made < self._graph_from:
+                continue
+            found = await tx.fetch(
+                f"SELECT chunk_id, embedding::halfvec({len(vector)}) <#> $2 AS distance FROM vector_index"
+                f" WHERE in_graph AND model = '{key}' AND audience_id = $1 ORDER BY distance LIMIT $3",
+                audience.id,
+                query,
+                limit,
+            )
+            if len(found) < limit:
+                # Among many other audiences' rows, the walk can end before it has met enough of this one's.
+                found = await tx.fetch(_SCAN_GRAPH, *audience.chunk_ids, key, query, limit)
+            rows += found
+        return sorted(((row[0], -row[1]) for row in rows), key=lambda pair: -pair[1])[:limit]

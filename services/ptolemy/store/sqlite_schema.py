@@ -1,0 +1,61 @@
+"""Checks and migrates a SQLite file. A file that is refused is only ever opened for reading."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+
+from ptolemy.store.ledger import LEDGER, Migration, migrations, pending, refusal
+
+_CHECK_WHOLE_BELOW = 64 * 2**20
+"""Reading every page of a larger file would slow each start; it is read whole only before a migration."""
+
+
+def migrate(path: Path) -> None:
+    with FileLock(path.with_suffix(".migrating")):
+        if not (due := _due(path)):
+            return
+        path.touch(0o600)
+        with closing(sqlite3.connect(path, isolation_level=None, timeout=60)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("BEGIN IMMEDIATE")
+            connection.execute(
+                f"CREATE TABLE IF NOT EXISTS {LEDGER} (name text NOT NULL PRIMARY KEY, sha256 text NOT NULL,"
+                " applied_at text NOT NULL DEFAULT CURRENT_TIMESTAMP)"
+            )
+            for migration in due:
+                for statement in _statements(migration.sql):
+                    connection.execute(statement)
+                connection.execute(
+                    f"INSERT INTO {LEDGER} (name, sha256) VALUES (?, ?)", (migration.name, migration.sha256)
+                )
+            connection.execute("COMMIT")
+
+
+def _due(path: Path) -> list[Migration]:
+    known = migrations("sqlite")
+    if not path.exists():
+        return known
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=60)) as connection:
+            tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+            applied = dict(connection.execute(f"SELECT name, sha256 FROM {LEDGER}")) if LEDGER in tables else {}
+            due = pending(known, applied, tables)
+            check = due or path.stat().st_size < _CHECK_WHOLE_BELOW
+            if check and connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise refusal(f"{path} is corrupt")
+            return due
+    except sqlite3.DatabaseError as error:
+        raise refusal(f"{path} cannot be read ({error})") from None
+
+
+def _statements(script: str) -> Iterator[str]:
+    """`executescript` would commit first, and the migrations must apply as one."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
