@@ -2,6 +2,17 @@ import asyncio
 
 import pytest
 
+from ptolemy.access import SYSTEM
+from ptolemy.brain import state as brains
+
+
+@pytest.fixture
+async def database(database):
+    """Other tests share it, and expect to find no Brain."""
+    yield database
+    async with database.write(SYSTEM) as tx:
+        await brains.forget(tx, "default")
+
 
 @pytest.fixture
 def until():
