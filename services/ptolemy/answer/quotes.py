@@ -45,7 +45,7 @@ def _candidate(asked: Asked, item: Evidence, top: float) -> _Candidate:
     covered: set[str] = set()
     for sentence in item.sentences:
         own = asked.weights.keys() & terms(sentence.text)
-        around = asked.weights.keys() & terms(item.setting(sentence)) - own
+        around = (asked.weights.keys() & terms(item.setting(sentence))) - own
         covered |= own | around
         share = asked.share(own) + 0.6 * asked.share(around)
         # Among equals, a sentence that says something beats a greeting or a question.

@@ -8,7 +8,7 @@ import asyncio
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -22,6 +22,8 @@ from ptolemy.errors import Upstream
 LEAST_ROOM = 1024
 TEMPLATE_TOKENS = 16
 """An allowance for what the chat template puts around each message."""
+BREAK_TOKENS = 8
+"""An allowance for each broken control string."""
 MAX_REPLY_BYTES = 4 << 20
 
 _BREAK = "\u200b"
@@ -57,6 +59,14 @@ class _Choice(BaseModel):
 
 class _Chunk(BaseModel):
     choices: list[_Choice]
+
+
+def defused(text: str, controls: set[str]) -> str:
+    """The text with an invisible break in each of these strings, and in whatever has the usual shape of one."""
+    text = _TOKEN_LIKE.sub(rf"\g<0>{_BREAK}", text)
+    for control in sorted(controls):
+        text = text.replace(control, control[0] + _BREAK + control[1:] if control[1:] else " ")
+    return text
 
 
 @contextmanager
@@ -101,18 +111,19 @@ class LlamaModel:
     server: _Server
     room: int
     turns: asyncio.Semaphore
+    _scanned: dict[str, tuple[set[str], int]] = field(default_factory=dict, repr=False)
 
     async def size(self, prompt: Prompt) -> int:
         with _sanitised():
-            messages = await self._messages(prompt)
-            tokens = await self._tokens("\n".join(message["content"] for message in messages))
-        return len(tokens) + TEMPLATE_TOKENS * (len(messages) + 1) + prompt.reply_tokens
+            messages, tokens = await self._messages(prompt)
+        return tokens + TEMPLATE_TOKENS * (len(messages) + 1) + prompt.reply_tokens
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[str]:
         finish = None
         with _sanitised():
+            messages, _ = await self._messages(prompt)
             body = {
-                "messages": await self._messages(prompt),
+                "messages": messages,
                 "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}},
                 "chat_template_kwargs": {"enable_thinking": False},
                 "max_tokens": prompt.reply_tokens,
@@ -131,26 +142,26 @@ class LlamaModel:
         if finish != "stop":
             raise Upstream("the Brain's reply was cut short", code="brain_reply_cut")
 
-    async def _messages(self, prompt: Prompt) -> list[dict[str, str]]:
+    async def _messages(self, prompt: Prompt) -> tuple[list[dict[str, str]], int]:
+        """The messages to send, and the tokens of their text."""
         messages = [{"role": "system", "content": prompt.instructions}]
         for data, reply in prompt.examples:
             messages += [{"role": "user", "content": data}, {"role": "assistant", "content": reply}]
-        return [*messages, {"role": "user", "content": await self.defused(prompt.data)}]
+        whole = "\n".join([*(message["content"] for message in messages), prompt.data])
+        if whole not in self._scanned:
+            self._scanned[whole] = await self._scan(whole)
+        controls, tokens = self._scanned[whole]
+        data = defused(prompt.data, controls)
+        return [*messages, {"role": "user", "content": data}], tokens + BREAK_TOKENS * data.count(_BREAK)
 
-    async def defused(self, text: str) -> str:
-        """The text with an invisible break in each string that the server would read as a control token.
+    async def _scan(self, text: str) -> tuple[set[str], int]:
+        """This model's control strings in the text, which are tokens only while they are parsed, and its length."""
+        ordinary = await self._tokens(text, special=False)
+        known = {token.id for token in ordinary}
+        pieces = {str(token.piece) for token in await self._tokens(text, special=True) if token.id not in known}
+        return {piece for piece in pieces if piece.strip() and not piece.strip().isalnum()}, len(ordinary)
 
-        The usual shapes are broken on sight. The model's tokenizer shows any other: it is a token only while
-        special tokens are being parsed.
-        """
-        text = _TOKEN_LIKE.sub(rf"\g<0>{_BREAK}", text)
-        ordinary = {token.id for token in await self._tokens(text, special=False)}
-        pieces = {str(token.piece) for token in await self._tokens(text) if token.id not in ordinary}
-        for piece in sorted(piece for piece in pieces if piece.strip() and not piece.strip().isalnum()):
-            text = text.replace(piece, piece[0] + _BREAK + piece[1:] if piece[1:] else " ")
-        return text
-
-    async def _tokens(self, text: str, *, special: bool = True) -> list[_Token]:
+    async def _tokens(self, text: str, *, special: bool) -> list[_Token]:
         reply = await self.server.read("/tokenize", {"content": text, "parse_special": special, "with_pieces": True})
         return _Tokens.model_validate_json(reply).tokens
 

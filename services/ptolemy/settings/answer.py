@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ptolemy.settings.duration import Seconds
 from ptolemy.settings.section import Section
 
 
@@ -10,4 +11,4 @@ class AnswerSettings(Section):
     min_confidence: float = Field(0.3, ge=0, le=1, description="Give up when retrieval is less confident than this.")
     require_brain: bool = Field(False, description="With no Brain, fail with 502 instead of quoting the evidence.")
     max_claims: int = Field(4, ge=1, le=16, description="The most claims that the Brain may make in one answer.")
-    deadline: float = Field(30, gt=0, description="Seconds that the Brain has to answer, not counting its wake.")
+    deadline: Seconds = Field(30, description="How long the Brain has to answer, not counting its wake.")

@@ -15,12 +15,12 @@ DETERMINERS = _set("a an the its their his her our this these those")
 PRONOUNS = _set("it its they their them he his him she her this these those")
 SPEAKER = _set("i me my mine myself")
 FILLERS = _set(
-    """do does did done has have had having can will shall that there then also too just still really very so as both
+    """do does did done has have had having that there then also too just still really very so as both
     either such itself themselves himself herself currently now already indeed actually yes well we us ve ll re d m s
     total called named located"""
 )
 NEGATIONS = _set(
-    """not no never none nobody nothing nowhere neither nor hardly rarely seldom unable
+    """not no never none nobody nothing nowhere neither hardly rarely seldom unable
     nicht kein keine keinen nie niemals pas jamais aucun nunca nao niet geen inte ikke не нет"""
 )
 FAILURES = _set("fail fails failed refuse refuses refused decline declined forgot forget neglected ceased")
@@ -31,11 +31,15 @@ HEDGES = _groups(
     want wants wanted; propose proposes proposed suggest suggests suggested; consider considers considering;
     think thinks thought thinking believe believes believed suspect suspects suspected; try tries tried trying;
     deny denies denied; false untrue myth rumor rumour; former formerly previously; almost nearly; stopped quit;
-    sometimes occasionally; whether unclear doubt doubts"""
+    sometimes occasionally; whether unclear doubt doubts; proposal idea attempt option;
+    avoid avoids avoided prevent prevents prevented; forbid forbids forbidden prohibit prohibits prohibited banned"""
 )
 """A statement that holds one of these does not assert what follows it."""
 
-JOINS = _set("and or but yet whereas while ;")
+LIMITS = _set("some few most several half certain partly partially mostly fake mock failed previous old")
+"""A claim that leaves one of these out says more than its evidence."""
+
+JOINS = _set("and or nor but yet whereas while ;")
 LINKS = _groups("if provided; when whenever once; unless; because; although though; which who whose where")
 PREPOSITIONS = _groups(
     """in at on inside within during upon; to into onto toward towards; from; by; of; for; with via through; about;
@@ -51,13 +55,14 @@ PHRASES = {
     r"no longer|no one": "not",
     r"not only|not just": "",
     r"as well as|but also|along with": "and",
-    r"instead of|rather than|except for|except|apart from|other than|unlike": "but not",
+    r"instead of|rather than|in place of": "instead_of",
+    r"except for|except|apart from|other than|unlike": "but not",
     r"because of|due to|owing to|as a result of": "because",
     r"prior to": "before",
     r"as long as|in case": "if",
     r"(?<!is )(?<!are )(?<!was )(?<!were )(?<!be )used to": "formerly",
     r"(?:is|are) required to|ha(?:s|ve) to|needs? to": "must",
-    r"(?:is|are) (?:able|allowed|permitted) to": "can",
+    r"(?:is|are)( not)? (?:able|allowed|permitted) to": r"can\1",
     r"in charge of|responsible for": "owning",
     r"turned off|switched off": "disabled",
     r"turned on|switched on": "enabled",
@@ -116,7 +121,8 @@ IRREGULAR = _groups(
 )
 SYNONYMS = _groups(
     """keep store retain hold save persist; choose pick select opt; remove delete erase purge; start begin launch;
-    end finish; buy purchase; need require; allow permit; reject refuse; raise throw; send transmit; make create;
+    end finish; buy purchase acquire; need require; allow permit; reject refuse; raise throw; send transmit;
+    make create;
     fix repair resolve; move relocate migrate switch; own owner; manage manager; maintain maintainer; lead leader;
     every each per; all everyone everybody; large big; small little; fast quick; show display; say tell mention;
     like enjoy love; help assist; check verify validate; happen occur; cause trigger; change modify alter;
@@ -125,6 +131,8 @@ SYNONYMS = _groups(
     error fault; contain include; photo picture; mother mom mum; father dad; job task; only solely exclusively"""
 )
 WIDER = {
+    "contain": _set("keep"),
+    "increase": _set("raise"),
     "use": _set("listen run keep rely choose adopt write build depend move connect employ serve base"),
     "run": _set("listen host deploy schedule"),
     "go": _set("attend visit travel"),

@@ -6,9 +6,9 @@ Each rule sees one clause of the claim, matched word by word to one sentence of 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import pairwise
 
-from ptolemy.answer.check.english import STRICT_PREPOSITIONS
+from ptolemy.answer.check.english import LIMITS, STRICT_PREPOSITIONS
 from ptolemy.answer.check.words import Word
 
 _CONDITIONS = ("if", "unless")
@@ -61,6 +61,26 @@ def drops_a_doubt(match: Match) -> bool:
     return {word.hedge for word, _ in match.pairs} - {""} != {found.hedge for _, found in match.pairs} - {""}
 
 
+def calls_it_done(match: Match) -> bool:
+    """What will or can happen has not happened."""
+    return any(word.tense == "past" and found.tense == "ahead" for word, found in match.pairs)
+
+
+def drops_a_limit(match: Match) -> bool:
+    """What holds for `some tenants` or `the old cluster` does not hold for tenants or the cluster."""
+    limited = (match.source[at - 1] for at in match.used if at)
+    return any(word.text.casefold() in LIMITS and word.key not in match.keys for word in limited)
+
+
+def replaces_the_subject(match: Match) -> bool:
+    """What is said of `Rosa's brother`, or `the proxy behind the API`, is not said of Rosa or the API."""
+    word, found = match.pairs[0]
+    if word.preposition or found.preposition in ("", "by", "with"):
+        return False
+    subject = next((each for each in match.source if each.clause == found.clause and not each.preposition), None)
+    return subject is not None and subject.kind != "pronoun" and subject.key not in match.keys
+
+
 def changes_a_condition(match: Match) -> bool:
     """A cause stays a cause and a condition a condition, and neither is made up. A condition is not left out."""
     said = {_SAME_LINK.get(word.link, word.link) for word, _ in match.pairs}
@@ -78,6 +98,8 @@ def changes_a_relation(match: Match) -> bool:
     for said, true in moves:
         if said != true and ((true, said) in moves or {said, true} == {"from", "to"}):
             return True
+    if any(true == "from" != said for said, true in moves) and any(w.preposition == "to" for w in match.left_out()):
+        return True  # It gives the old value as the value.
     return {said for said, _ in moves} & STRICT_PREPOSITIONS != {true for _, true in moves} & STRICT_PREPOSITIONS
 
 
@@ -90,7 +112,51 @@ def swaps_roles(match: Match) -> bool:
         for index, (_, at) in enumerate(match.places)
         if index in said and at in true
     )
-    return any(a[1] > b[1] > c[1] and a[2] == b[2] == c[2] for a, b, c in combinations(order, 3))
+    return any(
+        any(other > place and under == link for _, other, under in order[:middle])
+        and any(other < place and under == link for _, other, under in order[middle + 1 :])
+        for middle, (_, place, link) in enumerate(order)
+    )
+
+
+def turns_the_verb(match: Match) -> bool:
+    """Between the active and the passive, the subject must change sides: the buyer was not bought."""
+    words = [word for word, _ in match.places]
+    for index, (verb, at) in enumerate(match.places):
+        same_verb = verb.key == match.source[at].key
+        if verb.passive == match.source[at].passive or not index or not (same_verb or verb.passive):
+            continue
+        subject, place = match.places[0]
+        found = match.source[place]
+        stays = place < at and not subject.preposition and not found.preposition
+        objects = match.source[at + 1 : at + 2] if verb.passive else words[index + 1 : index + 2]
+        if stays and any(not each.preposition and each.kind != "number" for each in objects):
+            return True
+    return False
+
+
+def fills_a_place(match: Match) -> bool:
+    """It leaves out what follows a word, and puts a word from elsewhere in the sentence in its place."""
+    for (first, start), (second, end) in pairwise(match.places):
+        if start + 1 == len(match.source) or first.key != match.source[start].key:
+            continue
+        own, found = match.source[start + 1], match.source[end]
+        vacated = own.key not in match.keys and own.kind != "pronoun" and own.preposition == second.preposition
+        foreign = (found.preposition, found.link) != (own.preposition, own.link) or found.clause < own.clause
+        if vacated and foreign and own.clause == match.source[start].clause and start:
+            return True
+    return False
+
+
+def skips_a_subject(match: Match) -> bool:
+    """`Mina heard that the demo was cancelled` does not cancel Mina."""
+    for (_, start), (_, end) in pairwise(match.places):
+        verb, nearer = match.source[end], match.source[end - 1]
+        if verb.passive and end - start > 1 and nearer.key not in match.keys and nearer.phrase != verb.phrase:
+            apart = nearer.phrase != match.source[start].phrase and nearer.kind != "pronoun"
+            if apart and not nearer.preposition and (nearer.clause, nearer.link) == (verb.clause, verb.link):
+                return True
+    return False
 
 
 def _active_order(words: list[Word]) -> dict[int, tuple[int, int, int]]:
@@ -117,7 +183,7 @@ def mixes_statements(match: Match) -> bool:
         short = len(later) <= 2 or not (head.determined or head.kind == "name")
         replaces_the_end = later[0] in match.used and earlier[-1] not in match.used and (whole or short)
         gapped = whole and match.source[earlier[0]].key not in match.keys - {match.source[at].key for at in later}
-        if head.kind == "name" and not short and not gapped:
+        if head.kind == "name" and not (short or gapped or match.source[earlier[-1]].kind == "name"):
             replaces_the_end = False
         shares_the_rest = (
             match.used.issuperset(earlier[-1:]) and later[0] not in match.used and _is_pair(match, earlier, later)
@@ -131,7 +197,8 @@ def _is_pair(match: Match, earlier: list[int], later: list[int]) -> bool:
     """`Ada and Bo own billing`, `reads CSV and Excel files`: two of a kind stand on either side of the `and`."""
     left, right = match.source[earlier[-1]], match.source[later[0]]
     only_a_subject = len({match.source[at].phrase for at in earlier}) == 1 and len(earlier) <= 2
-    return only_a_subject or (left.kind == right.kind and len(later) == 2)
+    shares_a_noun = len(later) == 2 or (left.kind == "name" and len(later) > 2 and later[1] in match.used)
+    return only_a_subject or (left.kind == right.kind and shares_a_noun)
 
 
 def takes_a_rival(match: Match) -> bool:
@@ -166,9 +233,15 @@ def _counted(words: list[Word]) -> Iterator[tuple[tuple[str, bool], str]]:
 RULES: tuple[Callable[[Match], bool], ...] = (
     changes_polarity,
     drops_a_doubt,
+    calls_it_done,
+    drops_a_limit,
+    replaces_the_subject,
     changes_a_condition,
     changes_a_relation,
     swaps_roles,
+    turns_the_verb,
+    fills_a_place,
+    skips_a_subject,
     mixes_statements,
     takes_a_rival,
     moves_a_number,

@@ -19,6 +19,7 @@ MAX_WORDS = 120
 """A longer sentence, such as a line of a log, supports only a copy of itself."""
 
 _WIDER = {key(wide): frozenset(map(key, narrow)) for wide, narrow in WIDER.items()}
+_SYMBOL = re.compile(r"[^\w\s.,;:!?'’\"“”()`%$€£–—-]")
 _KIND_ASKED = re.compile(r"\b(?:which|what) ([a-z]+)", re.IGNORECASE)
 
 
@@ -35,7 +36,8 @@ class _Source:
 def supporting(claim: str, text: list[Sentence], title: str = "", question: str = "") -> list[Sentence]:
     """The sentences that the claim rests on; none if any part of it is unsupported."""
     statements = [sentence for sentence in text if not sentence.asks]
-    sources = list(_sources(statements, title))
+    if not set(_SYMBOL.findall(claim)) <= set("".join(sentence.text for sentence in statements)):
+        return []
     # To `which database…?`, `the database is X` adds nothing that the asker did not say.
     given = {key(kind.casefold()) for kind in _KIND_ASKED.findall(question)}
     found: list[Sentence] = []
@@ -45,7 +47,7 @@ def supporting(claim: str, text: list[Sentence], title: str = "", question: str 
         copied = [sentence for sentence in statements if _is_copy(part, sentence)][:1]
         if copied and not (before and copied[0].refers_back and not _follows(copied[0], found[-1], statements)):
             found += copied
-        elif rests_on := _paraphrased(words, before, sources, given):
+        elif rests_on := _paraphrased(words, before, list(_sources(statements, title)), given):
             found += rests_on
         else:
             return []

@@ -45,6 +45,8 @@ class Word:
     preposition: str = ""
     negated: bool = False
     hedge: str = ""
+    tense: Literal["", "past", "ahead"] = ""
+    """`ahead` is what will or can happen."""
     passive: bool = False
     """It is the verb of a passive clause."""
     determined: bool = False
@@ -78,6 +80,8 @@ class _Reader:
         self.words: list[Word] = []
         self.marks = Word("", "")  # what the next word inherits
         self.after_be = False
+        self.clauses = 0
+        self.interrupted: Word | None = None
 
     def read(self) -> list[Word]:
         for at, token in enumerate(self.tokens):
@@ -100,7 +104,9 @@ class _Reader:
         self.marks = replace(self.marks, phrase=self.marks.phrase + 1, **marks)  # type: ignore[arg-type]
 
     def _new_clause(self, *, negated: bool = False, link: str = "", hedge: str = "") -> None:
-        self._mark(clause=self.marks.clause + 1, link=link, preposition="", negated=negated, hedge=hedge)
+        self.clauses += 1
+        self.interrupted = None
+        self._mark(clause=self.clauses, link=link, preposition="", negated=negated, hedge=hedge, tense="")
         self.after_be = False
 
     def _clause(self) -> list[Word]:
@@ -113,23 +119,29 @@ class _Reader:
             # `not A or B` denies both; `if A and B` supposes both.
             goes_on = word in ("and", "or") and self.lowered[at] != ","
             link, hedge = (marks.link, marks.hedge) if goes_on else ("", "")
-            self._new_clause(negated=marks.negated and word == "or", link=link, hedge=hedge)
+            self._new_clause(negated=word == "nor" or (marks.negated and word == "or"), link=link, hedge=hedge)
         elif word in ",:()—":
             self._pause(word, after, at)
         elif word in english.NEGATIONS or (word in english.FAILURES and after == "to"):
-            self._mark(negated=word == "nor" or not marks.negated, preposition="")
+            self._mark(negated=not marks.negated, preposition="")
+            self._look_back(after)
         elif word in english.LINKS:
             self._mark(link=english.LINKS[word], preposition="", negated=False)
-        elif word == "over" and any(earlier.key in _CHOOSING for earlier in self._clause()):
+        elif word == "instead_of" or (word == "over" and any(each.key in _CHOOSING for each in self._clause())):
             self._new_clause(negated=True)
+            self.interrupted = marks
         elif word in english.PREPOSITIONS:
+            self._resume()
             if not (word == "of" and marks.preposition):
                 self._mark(preposition=english.PREPOSITIONS[word])
+        elif word in ("will", "can", "shall") and self.tokens[at][0] != "Will":
+            self._mark(preposition="", tense="ahead")
         elif word in english.BE:
-            self._mark(preposition="")
+            self._mark(preposition="", tense="past" if word in ("was", "were") else marks.tense)
             self.after_be = True
         elif word in english.HEDGES and not self._is_noun(word, after, at):
             self._mark(hedge=english.HEDGES[word], preposition="")
+            self._look_back(after)
         elif word in english.DETERMINERS or word in english.PRONOUNS:
             if word in english.PRONOUNS and not self._clause():
                 self.words.append(replace(marks, text=word, kind="pronoun"))
@@ -139,6 +151,22 @@ class _Reader:
             return word in english.FILLERS or word in "<>≤≥" or (word in english.SPEAKER and not self.speaker)
         return True
 
+    def _look_back(self, after: str) -> None:
+        """A denial or a doubt with nothing after it, as in `…, which is false`, falls on what came before."""
+        if after in ("", ",", ")") or after in english.JOINS:
+            self.words = [
+                replace(word, negated=self.marks.negated, hedge=self.marks.hedge)
+                if word.clause == self.words[-1].clause
+                else word
+                for word in self.words
+            ]
+
+    def _resume(self) -> None:
+        """In `chose A over B for the ledger`, the denial ends with B and the first clause goes on."""
+        if self.interrupted and self._clause():
+            self._mark(clause=self.interrupted.clause, negated=self.interrupted.negated)
+            self.interrupted = None
+
     def _is_noun(self, word: str, after: str, at: int) -> bool:
         """The month of May, or the Pro plan."""
         if word == "may":
@@ -147,6 +175,7 @@ class _Reader:
 
     def _pause(self, mark: str, after: str, at: int) -> None:
         """A comma ends an introduction or an aside. Between two full statements it joins them, as `and` would."""
+        self._resume()
         clause = self._clause()
         ahead = self.lowered[at + 2 : at + 5]
         stands = len(clause) >= 2 and not self.marks.link and not clause[0].preposition
@@ -188,6 +217,8 @@ class _Reader:
         named = not text.isalpha() or not text[1:].islower() or text[0].isupper()
         participle = word.endswith("ed") or word in english.IRREGULAR
         passive = participle and not named and (self.after_be or self.lowered[at + 2] == "by")
+        if participle and not (named or passive or self.marks.tense or self.marks.determined):
+            self.marks = replace(self.marks, tense="past")
         self._add(Word(text, key(word), "name" if named else "word", passive=passive))
         self.after_be = self.after_be and (word.endswith("ly") or word in ("only", "always"))
 
