@@ -50,7 +50,7 @@ class OnnxEmbedder:
         windows = max(1, -(-len(ids) // _WINDOW))
         size = max(1, -(-len(ids) // windows))
         states = [self._run(ids[start : start + size]) for start in range(0, max(1, len(ids)), size)]
-        vector = sum((state.sum(axis=0) for state in states), np.float32(0))
+        vector = np.concatenate(states).sum(axis=0)
         tokens = np.concatenate([state[1:-1] for state in states])
         return Embedding(vector / np.linalg.norm(vector), tokens, _words(self._tokenizer.decode_tokens(ids)))
 

@@ -48,7 +48,9 @@ class Search:
             bm25[at] = weights @ postings.saturation(own["count"], own["count"].sum() / scope.mean_length)
             coverage[at] = weights.sum() / (sum(matches.idf.values()) or 1)
             cosine[at] = np.frombuffer(row["vector"], "<f2") @ embedding.vector if dense else 0
-        score = sum((arm - arm.min()) / (np.ptp(arm) or 1) for arm in (bm25, cosine)) / 2 if rows else bm25
+        score = (
+            np.mean([(arm - arm.min(initial=1e9)) / (np.ptp(arm) or 1) for arm in (bm25, cosine)], 0) if rows else bm25
+        )
         idf = {term: matches.idf[key] for term, key in words.items()}
         hits: dict[str, Hit] = {}
         for at in np.argsort(-score):

@@ -28,7 +28,7 @@ async def serve_service(settings: Settings, service: Service, port: int) -> None
     async with open_postgres(settings, wait=False) as database, _runtime(settings, database) as runtime:
         listener = Listener(service_app(runtime, service), "0.0.0.0", port)
         waiting = asyncio.create_task(database.wait_until_usable())
-        waiting.add_done_callback(lambda _: database.usable or listener.stop())
+        waiting.add_done_callback(lambda _: None if database.usable else listener.stop())
         await listener.run()
         if not waiting.cancel():
             waiting.result()

@@ -47,7 +47,8 @@ class _Transaction:
         self._column_types = column_types
 
     async def fetch(self, sql: str, *args: object) -> Sequence[Row]:
-        return await _guarded(self._connection.fetch(sql, *args))
+        rows: Sequence[Row] = await _guarded(self._connection.fetch(sql, *args))
+        return rows
 
     async def execute(self, sql: str, *args: object) -> int:
         count = (await _guarded(self._connection.execute(sql, *args))).rpartition(" ")[2]
@@ -157,7 +158,7 @@ class Postgres:
 
 
 def _url(settings: Settings) -> str | None:
-    return settings.database.url and settings.database.url.get_secret_value()
+    return settings.database.url.get_secret_value() if settings.database.url else None
 
 
 async def _prepare(connection: "asyncpg.Connection[Any]") -> None:
