@@ -11,6 +11,8 @@ MAX_CITATIONS = 3
 CANDIDATES = 5
 QUOTE_CHARS = 420
 LONGEST_QUOTE = 900
+WELL_COVERED = 0.75
+CLOSE_SCORE = 0.85
 RIVAL_SCORE = 0.6
 """A further source is quoted only if it scores this share of the best one's score."""
 
@@ -55,9 +57,12 @@ def _candidate(asked: Asked, item: Evidence, top: float) -> _Candidate:
 
 
 def _adds_to(other: _Candidate, first: _Candidate, asked: Asked) -> bool:
-    """A source that covers only a part of what the first covers is about something else, if the first fits well."""
-    if asked.share(first.covered) > 0.75 and other.covered < first.covered:
-        return other.score >= 0.85 * first.score
+    """Beside a source that fits the question well, one that covers only a part of the same is about something else."""
+    if asked.share(first.covered) > WELL_COVERED:
+        if other.covered >= first.covered and max(other.shares) >= max(first.shares) - 0.05:
+            return True
+        if other.covered < first.covered:
+            return other.score >= CLOSE_SCORE * first.score
     return other.score >= RIVAL_SCORE * first.score
 
 

@@ -51,7 +51,7 @@ def supporting(claim: str, text: list[Sentence], title: str = "", question: str 
             found += rests_on
         else:
             return []
-        before = words
+        before = before + words if words and words[0].kind == "pronoun" else words
     return list(dict.fromkeys(found))
 
 
@@ -84,8 +84,12 @@ def _paraphrased(words: list[Word], before: list[Word], sources: list[_Source], 
         return []
     found = []
     for _, group in groupby(words, lambda word: word.clause):
-        clause = [word for word in group if word.kind != "pronoun"]
-        source = next((each for each in sources if _supports(each, clause, words, before, given)), None)
+        whole = list(group)
+        clause = [word for word in whole if word.kind != "pronoun"]
+        # A pronoun in the claim stands for the claim's own subject, so the sentence must be about that too.
+        meant = {word.key for word in before[:1] if whole[0].kind == "pronoun" and word.kind != "pronoun"}
+        about = (each for each in sources if meant <= each.antecedent | {word.key for word in each.words})
+        source = next((each for each in about if _supports(each, clause, words, before, given)), None)
         if source is None:
             return []
         found.append(source.sentence)

@@ -1,0 +1,123 @@
+"""A stand-in for llama-server whose replies a test writes, and an answer service around it and the real search."""
+
+import asyncio
+import json
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import pytest
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse, StreamingResponse
+
+from ptolemy.access import owner
+from ptolemy.brain.waker import Endpoint
+from ptolemy.memory.observation import Draft
+from ptolemy.runtime.answers import open_answers
+from ptolemy.settings import Settings
+from tests.support.serving import open_runtime, serving
+
+
+class ScriptedBrain:
+    """It is its own Waker. In `script`, text is streamed, bytes are sent as they are, and an Event is waited for."""
+
+    def __init__(self):
+        self.app = FastAPI()
+        self.app.get("/props")(lambda: {"default_generation_settings": {"n_ctx": self.context}, "total_slots": 4})
+        self.app.post("/tokenize")(self._tokenize)
+        self.app.post("/v1/chat/completions")(self._complete)
+        self.url = ""
+        self.reset()
+
+    def reset(self):
+        self.script, self.finish, self.status, self.context = [], "stop", 200, 8192
+        self.requests, self.wakes, self.leases, self.wake_error = [], 0, 0, None
+        self.hung_up = asyncio.Event()
+
+    def says(self, *claims):
+        reply = json.dumps({"claims": [{"cite": cite, "text": text} for cite, text in claims]})
+        self.script = [reply[at : at + 7] for at in range(0, len(reply), 7)]
+
+    def says_then(self, cite, text, step):
+        self.script = ['{"claims": [' + json.dumps({"cite": cite, "text": text}), step]
+
+    async def state(self, name):
+        return "hibernated"
+
+    @asynccontextmanager
+    async def lease(self, name):
+        self.wakes += 1
+        if self.wake_error:
+            raise self.wake_error
+        self.leases += 1
+        try:
+            yield Endpoint(self.url, "brain-key")
+        finally:
+            self.leases -= 1
+
+    async def _tokenize(self, request: Request):
+        return {"tokens": [{"id": 1, "piece": word} for word in (await request.json())["content"].split()]}
+
+    async def _complete(self, request: Request):
+        self.requests.append((request.headers, await request.json()))
+        if self.status != 200:
+            return JSONResponse({"error": "upstream-secret"}, self.status)
+        return StreamingResponse(self._events(), media_type="text/event-stream")
+
+    async def _events(self):
+        def event(delta, finish=None):
+            return f"data: {json.dumps({'choices': [{'delta': delta, 'finish_reason': finish}]})}\n\n"
+
+        hung_up = self.hung_up
+        try:
+            for step in self.script:
+                if isinstance(step, asyncio.Event):
+                    await step.wait()
+                else:
+                    yield step if isinstance(step, bytes) else event({"content": step})
+            yield event({}, self.finish) + "data: [DONE]\n\n"
+        finally:
+            hung_up.set()
+
+
+@pytest.fixture(scope="session")
+async def scripted_server():
+    brain = ScriptedBrain()
+    async with serving(brain.app) as connected:
+        brain.url = str(connected.base_url)
+        yield brain
+
+
+@pytest.fixture
+def brain(scripted_server):
+    scripted_server.reset()
+    return scripted_server
+
+
+@pytest.fixture(scope="session")
+async def local(tmp_path_factory):
+    async with open_runtime(Settings(data=tmp_path_factory.mktemp("answers"))) as runtime:
+        yield runtime
+
+
+@pytest.fixture
+def me():
+    return owner("me", "none")
+
+
+@pytest.fixture
+def save(local, me, project):
+    async def save(*contents, **fields):
+        saved = await local.memory.save(me, [Draft(project=project, content=text, **fields) for text in contents])
+        return [str(observation.id) for observation, _ in saved]
+
+    return save
+
+
+@pytest.fixture
+async def answers_with(local, project):
+    async with AsyncExitStack() as stack:
+
+        async def make(waker, **answer):
+            settings = Settings(default_project=project, answer=answer)
+            return await stack.enter_async_context(open_answers(local.search, waker, settings))
+
+        yield make
