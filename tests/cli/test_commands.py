@@ -33,6 +33,7 @@ def test_what_is_saved_is_found_and_cited(connected):
     printed = connected.run("ask", QUESTION).stdout
     assert "8443" in printed
     assert f"[1] Billing ({billing['id']})" in printed
+    assert f"[1] {FACTS[2]} ({cat['id']})" in connected.run("ask", "Who is the office cat?").stdout
 
     unknown = connected.run("ask", "How tall is Mount Kilimanjaro?", "--json")
     assert (unknown.returncode, json.loads(unknown.stdout)["gave_up"]) == (3, True)
@@ -86,3 +87,15 @@ def test_ask_takes_a_model_without_a_server(ptolemy, llama_server, model_file):
     answer = ptolemy.json("ask", QUESTION, "--model", model_file, PTOLEMY_BRAIN_BINARY=str(llama_server))
 
     assert (answer["generation"], answer["citations"]) == ("model", [billing["id"]])
+
+
+@pytest.mark.llama
+def test_a_model_that_cannot_load_is_explained_without_a_traceback(ptolemy, llama_server):
+    ptolemy.json("save", FACTS[0])
+    (ptolemy.folder / "broken.gguf").write_text("not a model")
+
+    done = ptolemy.run("ask", QUESTION, "--model", "broken.gguf", PTOLEMY_BRAIN_BINARY=str(llama_server))
+
+    assert done.returncode == 1
+    assert "magic" in done.stderr
+    assert all(line.startswith("ptolemy: ") for line in done.stderr.splitlines())

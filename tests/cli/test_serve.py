@@ -85,7 +85,7 @@ def test_a_data_folder_that_cannot_be_made_is_a_plain_error(ptolemy):
 
 @pytest.mark.parametrize("command", [["migrate"], ["service", "api", "--port", "0"]], ids=["migrate", "service"])
 def test_a_cluster_command_without_a_database_says_which_setting_is_missing(ptolemy, command):
-    assert "PTOLEMY_DATABASE_" in ptolemy.error(*command, code=1)
+    assert "PTOLEMY_DATABASE_" in ptolemy.error(*command, code=1, PTOLEMY_TOKEN="a-token-for-this-test")
 
 
 @pytest.mark.llama

@@ -89,6 +89,17 @@ async def test_a_brain_is_up_if_it_can_wake_and_a_check_never_wakes_it(
         await brains.forget(tx, project)
 
 
+async def test_a_brain_that_still_serves_after_a_denied_edit_is_up(check, database, project):
+    async with database.write(SYSTEM) as tx:
+        await brains.save(tx, BrainState(project, Phase.DENIED, endpoint="the old server"))
+
+    _, checks = await check()
+
+    async with database.write(SYSTEM) as tx:
+        await brains.forget(tx, project)
+    assert checks["brain"].status == "up"
+
+
 async def test_no_brain_is_down_where_answers_require_one(check):
     status, checks = await check(answer={"require_brain": True})
 

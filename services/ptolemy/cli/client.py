@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import httpx
 import uvloop
 
+from ptolemy.cli.logs import log_as_command
 from ptolemy.errors import Invalid, PtolemyError, Upstream
 from ptolemy.settings import Settings, load
 
@@ -81,6 +82,7 @@ def call(work: Callable[[Client], Awaitable[T]], data: Path | None, url: str | N
         async with _in_process(settings) if url is None else _over_network(url) as http:
             return await work(Client(http, settings.default_project))
 
+    log_as_command()
     return uvloop.run(run())
 
 

@@ -89,8 +89,8 @@ def _standard_input(asked: bool) -> str:
 
 def _results(found: Any) -> Iterator[str]:
     for rank, hit in enumerate(found["results"], 1):
-        lines = [one_line(text) for text in (hit["title"], hit["snippet"]) if text]
-        yield f"{rank:>2}. " + "\n    ".join([*lines, f"{hit['id']}  score {hit['score']:.2f}"])
+        lines = [one_line(text) for text in (hit.get("title"), hit["snippet"]) if text]
+        yield f"{rank:>2}. " + "\n    ".join([*lines, hit["id"]])
 
 
 def _cited_answer(answer: Any) -> Iterator[str]:
@@ -98,4 +98,4 @@ def _cited_answer(answer: Any) -> Iterator[str]:
     if answer["sources"]:
         yield "\nQuoted from:" if answer["generation"] == "extractive" else "\nSources:"
     for number, source in enumerate(answer["sources"], 1):
-        yield f"  [{number}] {one_line(source['title'] or source['excerpt'])} ({source['id']})"
+        yield f"  [{number}] {one_line(source.get('title') or source['excerpt'])} ({source['id']})"

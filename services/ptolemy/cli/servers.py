@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from ptolemy.cli.logs import log_as_server
 from ptolemy.cli.options import Data, Json, Model, Port
 from ptolemy.cli.output import show
 from ptolemy.errors import Refused
@@ -36,7 +37,7 @@ def serve(
     def on_ready(url: str) -> None:
         show({"url": url}, as_json, lambda _: [f"Ptolemy is ready at {url}"])
 
-    _start_logging()
+    log_as_server()
     uvloop.run(serve_local(load(data=data, brain={"model": model}), host, port, on_ready))
 
 
@@ -49,7 +50,7 @@ def service(name: Annotated[Service, typer.Argument(help="Which service to run."
     with _server_extra():
         from ptolemy.runtime.server import serve_service
 
-        _start_logging()
+        log_as_server()
         uvloop.run(serve_service(load(), name.value, port))
 
 
@@ -65,18 +66,10 @@ def migrate(as_json: Json = False) -> None:
     with _server_extra():
         from ptolemy.runtime import server
 
-        _start_logging()
+        log_as_server()
         applied = uvloop.run(server.migrate(load()))
     lines = [f"Applied {name}" for name in applied] or ["The schema is up to date."]
     show({"applied": applied}, as_json, lambda _: lines)
-
-
-def _start_logging() -> None:
-    """Libraries log only their warnings: below that they name URLs, which may hold a question."""
-    import logging
-
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("ptolemy").setLevel(logging.INFO)
 
 
 @contextmanager

@@ -45,7 +45,7 @@ def health_checks(settings: Settings, database: Database, embedder: Embedder, wa
             raise Down("there is no Brain, and answers require one") if settings.answer.require_brain else Disabled
         if state.reason == SUSPENDED:
             raise Down("the Brain is suspended")
-        if state.phase in _BRAIN_DOWN:
+        if state.phase in _BRAIN_DOWN and state.endpoint is None:  # a refused edit leaves the old server running
             raise Down(_BRAIN_DOWN[state.phase])
 
     async def embeds() -> None:
