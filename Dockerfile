@@ -2,18 +2,25 @@
 # Dependencies and the embedder come before the source, so a source change rebuilds only the last layer.
 ARG BASE=python:3.11-slim-bookworm
 
+# A stage of its own, so that an edit elsewhere in pyproject.toml installs nothing again.
+FROM ${BASE} AS requirements
+COPY pyproject.toml /
+RUN python3 -c "import tomllib; project = tomllib.load(open('/pyproject.toml', 'rb'))['project']; \
+print(*project['dependencies'], *project['optional-dependencies']['server'], sep='\n')" >/requirements.txt
+
 FROM ${BASE} AS dependencies
 # The build trusts the system's certificates, so that a private mirror's authority can be added there.
 ARG SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt
 ARG PIP_CERT=/etc/ssl/certs/ca-certificates.crt
 ARG HF_HUB_DISABLE_XET HF_HUB_DOWNLOAD_TIMEOUT HF_HUB_ETAG_TIMEOUT
 ENV HF_HOME=/opt/huggingface
-COPY pyproject.toml constraints.txt /tmp/build/
+COPY --from=requirements /requirements.txt /tmp/build/
+COPY constraints.txt /tmp/build/
 RUN cd /tmp/build \
  && python3 -m venv tools && tools/bin/pip install --quiet --no-cache-dir uv \
  && python3 -m venv --without-pip /opt/ptolemy \
  && tools/bin/uv pip install --quiet --no-cache --compile-bytecode --python /opt/ptolemy \
-      -c constraints.txt -r pyproject.toml --extra server \
+      -c constraints.txt -r requirements.txt \
  && /opt/ptolemy/bin/python -c "from huggingface_hub import hf_hub_download as download; \
 [download('Xenova/all-MiniLM-L6-v2', file) for file in ('onnx/model_quantized.onnx', 'tokenizer.json')]" \
  && chmod -R a+rX /opt/huggingface \

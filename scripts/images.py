@@ -4,10 +4,11 @@ Ptolemy's image comes from the real Dockerfile, on a Debian base made here. The 
 """
 
 import hashlib
+import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 
 from scripts.tools import CACHE, PROGRAMS
@@ -16,7 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 STANDIN = ROOT / "scripts" / "standin.Dockerfile"
 STORE = CACHE / "images"
 BUILDAH = ["buildah", "--root", str(STORE), "--runroot", f"{STORE}-run", "--storage-driver", "overlay"]
-BASE_PACKAGES = "python3,python3-venv,ca-certificates,passwd"
+BASE_PACKAGES = "python3,python3-venv,ca-certificates,passwd,libstdc++6"
 HUB_SETTINGS = ("HF_HUB_DISABLE_XET", "HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT")
 
 
@@ -84,5 +85,26 @@ def ptolemy() -> str:
     return image
 
 
-def export(image: str, archive: Path) -> None:
-    buildah("push", "--quiet", image, f"docker-archive:{archive}:{image}")
+def export(image: str, archive: Path, known: Container[str]) -> None:
+    """Write an OCI archive without the blobs whose digests are `known`: after a source change, nearly all of it."""
+    with tempfile.TemporaryDirectory(dir=archive.parent) as name:
+        layout = Path(name)
+        blobs = layout / "blobs" / "sha256"
+        blobs.parent.mkdir()
+        buildah("push", "--quiet", "--disable-compression", "--format=oci", image, f"dir:{blobs}")
+        (blobs / "version").unlink()
+        manifest = (blobs / "manifest.json").read_bytes()
+        digest = hashlib.sha256(manifest).hexdigest()
+        (blobs / "manifest.json").rename(blobs / digest)
+        for blob in blobs.iterdir():
+            if f"sha256:{blob.name}" in known:
+                blob.unlink()
+        entry = {
+            "mediaType": "application/vnd.oci.image.manifest.v1+json",
+            "digest": f"sha256:{digest}",
+            "size": len(manifest),
+            "annotations": {"io.containerd.image.name": image},
+        }
+        (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": [entry]}))
+        (layout / "oci-layout").write_text(json.dumps({"imageLayoutVersion": "1.0.0"}))
+        subprocess.run(["tar", "-cf", archive, "-C", layout, "oci-layout", "index.json", "blobs"], check=True)

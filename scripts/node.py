@@ -37,13 +37,12 @@ class Node:
     def load_images(self) -> dict[str, Any]:
         """Build and import what the node lacks, and return the chart values that name it."""
         ptolemy, postgres, llama = images.ptolemy(), images.standin("postgres"), images.standin("llama")
-        ctr = [*self.prefix(), "ctr", "-n", "k8s.io", "images"]
-        present = subprocess.check_output([*ctr, "list", "-q"], text=True).split()
+        ctr = [*self.prefix(), "ctr", "-n", "k8s.io"]
+        present = subprocess.check_output([*ctr, "images", "list", "-q"], text=True).split()
         for image in {ptolemy, postgres, llama} - set(present):
             archive = STATE / "image.tar"
-            archive.unlink(missing_ok=True)
-            images.export(image, archive)
-            subprocess.run([*ctr, "import", archive], check=True, stdout=subprocess.DEVNULL)
+            images.export(image, archive, subprocess.check_output([*ctr, "content", "list", "-q"], text=True).split())
+            subprocess.run([*ctr, "images", "import", archive], check=True, stdout=subprocess.DEVNULL)
             archive.unlink()
         repository, tag = ptolemy.split(":")
         return {
