@@ -1,5 +1,6 @@
 # Model-labelled cases for the claim check. Each has a text, claims that it supports (`keep`) and claims that it does
-# not (`drop`), under the name of the fault. `lost` holds faithful claims that the check is known to drop.
+# not (`drop`), under the name of the fault. The check's known errors are here too: `lost` holds faithful claims that
+# it drops, and `missed` false ones that it passes.
 - text: The scheduler runs 4 workers with 2 threads each.
   keep: [The scheduler runs four workers., Four workers are run by the scheduler.]
   drop: {number: [The scheduler runs 5 workers., The scheduler runs 2 workers., The scheduler runs 2 workers with 4 threads each.]}
@@ -228,3 +229,122 @@
 - text: The billing service stores invoices in PostgreSQL.
   keep: [Invoices are kept in PostgreSQL., The billing service uses PostgreSQL., The billing service uses PostgreSQL to store invoices., The billing service uses PostgreSQL for invoices.]
   drop: {name: [The billing service stores invoices in MySQL.]}
+- text: The on-call engineer acknowledges pages within 15 minutes and escalates to the duty manager after an hour.
+  keep: [Pages are acknowledged within 15 minutes by the on-call engineer., The on-call engineer escalates to the duty manager after an hour.]
+  drop: {mixed: [The on-call engineer escalates to the duty manager within 15 minutes.], roles: [The duty manager acknowledges pages within 15 minutes.]}
+- text: Customer exports are encrypted with AES-256 before they leave the cluster.
+  keep: [AES-256 is used to encrypt customer exports., Customer exports are encrypted before leaving the cluster.]
+  drop: {antonym: [Customer exports are encrypted after they leave the cluster.], number: [Customer exports are encrypted with AES-128.]}
+- text: Farid replaced the nginx ingress with Envoy last quarter.
+  keep: [Last quarter Farid replaced the nginx ingress with Envoy., The nginx ingress was replaced with Envoy.]
+  drop: {roles: [Farid replaced Envoy with the nginx ingress., Envoy was replaced last quarter.]}
+- text: The trial ends after 14 days unless a card is added.
+  keep: ['Unless a card is added, the trial ends after 14 days.']
+  lost: [The trial lasts 14 days unless a card is added.]
+  drop: {doubt: [The trial ends after 14 days if a card is added., A card is added after 14 days.]}
+- text: Only the EU cluster stores personal data; the US cluster holds aggregates.
+  keep: [Personal data is stored only in the EU cluster., The US cluster stores aggregates.]
+  drop: {mixed: [The US cluster stores personal data., The EU cluster holds aggregates.]}
+- text: The crash was traced to a race between the flusher and the compactor, not to the disk.
+  keep: [The crash was traced to a race between the compactor and the flusher.]
+  lost: [A race between the flusher and the compactor caused the crash.]
+  drop: {negation: [The crash was traced to the disk., The crash was not traced to a race.]}
+- text: Zofia prefers tabs, whereas most of the team uses spaces.
+  keep: [Zofia prefers tabs., Most of the team uses spaces.]
+  drop: {mixed: [Zofia uses spaces., Most of the team prefers tabs.]}
+- text: Webhooks are retried with exponential backoff for up to 24 hours.
+  keep: [Webhooks are retried for at most 24 hours.]
+  lost: [Webhook retries use exponential backoff.]
+  drop: {antonym: [Webhooks are retried for at least 24 hours., Webhooks are retried without exponential backoff.]}
+- text: The 2023 audit found no critical issues and three minor ones.
+  keep: [No critical issues were found in the 2023 audit.]
+  lost: [The 2023 audit found 3 minor issues.]
+  drop: {negation: [The 2023 audit found three critical issues., The 2023 audit found no issues.]}
+- text: Python 3.9 support will be dropped in the next major release.
+  keep: [The next major release will drop Python 3.9 support., Support for Python 3.9 will be removed in the next major release.]
+  drop: {antonym: [Python 3.9 support will be added in the next major release.], doubt: [Python 3.9 support was dropped.]}
+- text: The warehouse in Lyon ships to Spain, Italy and Portugal.
+  keep: [The Lyon warehouse ships to Italy., The warehouse in Lyon ships to Portugal.]
+  drop: {roles: [The warehouse in Spain ships to Lyon., The warehouse in Italy ships to Portugal.]}
+- text: Emeka lent his bike to Sara after her car broke down.
+  keep: [Emeka lent Sara his bike., Emeka lent a bike to Sara.]
+  drop: {roles: [Sara lent her bike to Emeka., Emeka lent his car to Sara.]}
+- text: Search results are cached for 5 minutes for guests and for 30 seconds for members.
+  keep: ['For guests, search results are cached for five minutes.', Search results are cached for 30 seconds for members.]
+  drop: {mixed: [Search results are cached for 5 minutes for members., Search results are cached for 30 seconds for guests.]}
+- text: Disabling the flag makes the importer skip duplicate rows.
+  keep: [Disabling the flag makes the importer skip duplicates.]
+  lost: [The importer skips duplicate rows when the flag is disabled.]
+  drop: {antonym: [Enabling the flag makes the importer skip duplicate rows.]}
+  missed: [The importer disables the flag.]
+- text: The design review is held in room 4B every second Wednesday.
+  keep: [The design review takes place in room 4B., Every second Wednesday the design review is held in room 4B.]
+  drop: {number: [The design review is held in room 4C., The design review is held every Wednesday.]}
+- text: Team B owns the pager.
+  keep: [The pager is owned by Team B.]
+  drop: {name: [Team A owns the pager.]}
+- text: The payments API returns 429 when a client exceeds its quota.
+  keep: ['When a client exceeds its quota, the payments API returns 429.']
+  drop: {number: [The payments API returns 403 when a client exceeds its quota.]}
+- text: Nadia approved the budget for two new build servers on Monday.
+  keep: [The budget for 2 new build servers was approved by Nadia.]
+  drop: {antonym: [Nadia rejected the budget for two new build servers.]}
+- text: Audit logs are written to a separate bucket that only the compliance team can read.
+  keep: []
+  lost: [Audit logs go to a separate bucket.]
+  drop: {roles: [Audit logs are written by the compliance team.]}
+- text: The recommendation model is retrained every Sunday on the last 90 days of clicks.
+  keep: [Each Sunday the recommendation model is retrained.]
+  drop: {mixed: [The recommendation model is retrained every 90 days.]}
+- text: The CDN caches images for a week, but HTML is never cached.
+  keep: [HTML is not cached.]
+  drop: {negation: [The CDN caches HTML for a week.]}
+- text: Jorge handed the on-call rota over to Mei in October.
+  keep: [In October Jorge handed the on-call rota over to Mei.]
+  drop: {roles: [Mei handed the on-call rota over to Jorge.]}
+- text: Pull requests need two approvals before they can be merged.
+  keep: []
+  lost: [Pull requests require 2 approvals before merging.]
+  drop: {antonym: [Pull requests need two approvals after they are merged.]}
+- text: The slowdown came from a missing index on the orders table.
+  keep: []
+  lost: [A missing index on the orders table caused the slowdown.]
+  drop: {name: [The slowdown came from a missing index on the users table.]}
+- text: Inactive accounts are archived after 18 months and deleted after 3 years.
+  keep: [Inactive accounts are deleted after three years.]
+  drop: {mixed: [Inactive accounts are deleted after 18 months.]}
+- text: The Android build is signed in CI with a key from the HSM.
+  keep: [CI signs the Android build with a key from the HSM.]
+  drop: {added: [The Android build is signed locally with a key from the HSM.]}
+- text: Feature branches must not be deployed to production.
+  keep: [Feature branches cannot be deployed to production.]
+  drop: {negation: [Feature branches must be deployed to production.]}
+- text: Amara moved from Lagos to Berlin to study physics.
+  keep: [Amara relocated to Berlin to study physics.]
+  drop: {roles: [Amara moved from Berlin to Lagos.]}
+- text: The load test peaked at 1200 requests per second with no errors.
+  keep: ['The load test peaked at 1,200 requests a second.']
+  drop: {unit: [The load test peaked at 1200 requests per minute.]}
+- text: The worker reads jobs from Kafka and writes results to S3.
+  keep: [Results are written to S3 by the worker.]
+  drop: {mixed: [The worker reads jobs from S3.]}
+- text: Support is available in English and Japanese on weekdays.
+  keep: ['On weekdays, support is available in Japanese.']
+  drop: {antonym: [Support is available in English on weekends.]}
+- text: The linter warns about unused imports but does not remove them.
+  keep: [The linter warns about unused imports.]
+  drop: {negation: [The linter removes unused imports.]}
+- text: Henrik is considering a move to the data team.
+  keep: []
+  lost: [Henrik is thinking about a move to the data team.]
+  drop: {doubt: [Henrik moved to the data team.]}
+- text: Each tenant gets its own schema in the shared database.
+  keep: []
+  lost: [Every tenant has its own schema.]
+  drop: {mixed: [Each tenant gets its own database.]}
+- text: The rollout was paused at 10% because error rates doubled.
+  keep: ['Error rates doubled, so the rollout was paused.']
+  drop: {antonym: [The rollout was paused at 10% because error rates halved.]}
+- text: The DNS records are managed in Terraform by the network team.
+  keep: [The network team manages the DNS records in Terraform.]
+  drop: {added: [The network team manages the DNS records by hand.]}

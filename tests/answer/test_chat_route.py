@@ -23,6 +23,7 @@ async def test_without_a_brain_the_answer_quotes_and_cites_the_right_observation
     assert reply["answer"] == f"{FACTS[1]} [1]"
     assert (reply["citations"], reply["gave_up"], reply["generation"]) == ([ids[1]], False, "extractive")
     assert (reply["sources"][0]["id"], reply["sources"][0]["excerpt"]) == (ids[1], FACTS[1])
+    assert reply["sources"][0]["title"] is None
     assert not {"mode", "steps"} & reply.keys()
 
 
@@ -43,6 +44,12 @@ async def test_with_too_little_evidence_it_gives_up(client, project, contents):
     reply = await chat(client, project, "What do giraffes eat?", trace=True)
     assert (reply["gave_up"], reply["citations"], reply["sources"]) == (True, [], [])
     assert reply["steps"][-1]["action"] == "give_up"
+
+
+async def test_it_gives_up_on_a_name_that_nothing_mentions(client, project):
+    await save(client, project, [*FACTS, "The gateway listens on port 9000."])
+    assert (await chat(client, project, "Which port does Kafka listen on?"))["gave_up"]
+    assert not (await chat(client, project, "Which port does Billing listen on?"))["gave_up"]
 
 
 async def test_a_deleted_observation_is_no_longer_quoted(client, project):

@@ -65,10 +65,10 @@ async def test_markdown_is_quoted_as_readable_text(ask, save, question, answer):
 
 
 async def test_a_turn_of_dialogue_keeps_its_speaker_and_loses_its_small_talk(ask, save):
-    await save("Rosa: Hey Theo! I bought a kayak last weekend. It is bright red. How is your knee?", author="Rosa")
-    assert (
-        await ask("When did Rosa buy a kayak?")
-    ).answer == "Rosa: I bought a kayak last weekend. It is bright red. [1]"
+    turn = "Rosa: Hey Theo! I bought a kayak last weekend. It is bright red. When did you buy your kayak?"
+    await save(turn, author="Rosa", created_at="2024-05-08T10:00:00Z")
+    reply = await ask("When did Rosa buy a kayak?")
+    assert reply.answer == "Rosa: I bought a kayak last weekend. It is bright red. (written 2024-05-08) [1]"
 
 
 async def test_a_note_about_something_alike_is_not_quoted(ask, save):

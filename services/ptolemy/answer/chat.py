@@ -59,7 +59,7 @@ class ChatReply(BaseModel):
     sources: list[Source]
     gave_up: bool
     generation: Generation
-    degraded: list[str] = Field([], description="What failed on the way, as codes.")
+    degraded: list[str] = Field(description="What failed on the way, as codes.")
     mode: Literal["agentic", "legacy"] | None = None
     steps: list[Step] | None = None
 
@@ -73,16 +73,17 @@ class Answers:
         project = request.project_id or self.default_project
         answer = await self.service.answer(principal.acting_for(request.subject_id), project, request.query, request.k)
         sources = _sources(answer)
-        return ChatReply(
+        reply = ChatReply(
             answer=answer.text,
             citations=[source.id for source in sources],
             sources=sources,
             gave_up=answer.gave_up,
             generation=answer.generation,
             degraded=answer.degraded,
-            mode="legacy" if request.trace else None,
-            steps=_steps(request.query, answer) if request.trace else None,
         )
+        if request.trace:
+            reply.mode, reply.steps = "legacy", _steps(request.query, answer)
+        return reply
 
 
 def _sources(answer: Answer) -> list[Source]:
@@ -111,5 +112,5 @@ def _steps(query: str, answer: Answer) -> list[Step]:
         return [first, Step(index=1, action="give_up", reason=reason)]
     reason = "the Brain's claims passed the check" if answer.generation == "model" else "quoted from the evidence"
     grounded = not (answer.dropped["unknown_handle"] or answer.dropped["unsupported"])
-    last = Step(index=1, action="answer", reason=reason, grounding_ok=grounded, dropped=dict(answer.dropped) or None)
+    last = Step(index=1, action="answer", reason=reason, grounding_ok=grounded, dropped=dict(answer.dropped))
     return [first, last]

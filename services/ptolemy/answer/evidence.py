@@ -41,7 +41,6 @@ class Asked:
     """A question's terms, each weighted by how rare it is in the project."""
 
     def __init__(self, text: str, idf: dict[str, float]) -> None:
-        self.text = text
         usual = max(idf.values(), default=1.0)
         weights = {term: max(idf.get(term, usual), 0.1) for term in terms(text)}
         total = sum(weights.values())

@@ -1,5 +1,6 @@
 """Extractive answers: the best few sentences of the evidence, word for word. No model and no embedding is used."""
 
+import re
 import textwrap
 from dataclasses import dataclass
 
@@ -15,6 +16,11 @@ WELL_COVERED = 0.75
 CLOSE_SCORE = 0.85
 RIVAL_SCORE = 0.6
 """A further source is quoted only if it scores this share of the best one's score."""
+
+_RELATIVE_TIME = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|(?:last|next|this) (?:night|week|weekend|month|year|\w{3,6}day))\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +42,19 @@ def quote(asked: Asked, evidence: list[Evidence]) -> list[Claim]:
             continue
         text = _passage(candidate)
         if all(text not in claim.text for claim in claims):
-            claims.append(Claim(text, candidate.item, text))
+            claims.append(Claim(_dated(text, candidate.item), candidate.item, text))
         if len(claims) == MAX_CITATIONS:
             break
     return claims
+
+
+def _dated(text: str, item: Evidence) -> str:
+    """`Yesterday` means nothing without the day on which it was written."""
+    return (
+        f"{text} (written {item.hit.created_at:%Y-%m-%d})"
+        if _RELATIVE_TIME.search(text) and "```" not in text
+        else text
+    )
 
 
 def _candidate(asked: Asked, item: Evidence, top: float) -> _Candidate:
@@ -50,10 +65,17 @@ def _candidate(asked: Asked, item: Evidence, top: float) -> _Candidate:
         around = (asked.weights.keys() & terms(item.setting(sentence))) - own
         covered |= own | around
         share = asked.share(own) + 0.6 * asked.share(around)
-        # Among equals, a sentence that says something beats a greeting or a question.
-        shares.append(share * (0.5 if sentence.asks else 1) + min(len(sentence.text), 80) / 4000)
+        # Among equals, a sentence that says something beats a greeting, a question or a bare command.
+        shares.append(
+            share * (0.6 if sentence.asks or sentence.kind == "code" else 1) + min(len(sentence.text), 80) / 4000
+        )
+    with_questions = max(shares)
+    while len(shares) > 1 and item.sentences[len(shares) - 1].asks:
+        shares.pop()  # A question is worth quoting only with the reply that follows it.
     best = shares.index(max(shares))
-    return _Candidate(item, best, shares, covered, item.hit.score / top + 0.3 * shares[best])
+    small_talk = shares[best] < with_questions and len(item.sentences[best].text) < 25
+    says_nothing = small_talk or (len(shares) == 1 and item.sentences[0].asks)
+    return _Candidate(item, best, shares, covered, 0 if says_nothing else item.hit.score / top + 0.3 * shares[best])
 
 
 def _adds_to(other: _Candidate, first: _Candidate, asked: Asked) -> bool:
@@ -68,7 +90,8 @@ def _adds_to(other: _Candidate, first: _Candidate, asked: Asked) -> bool:
 
 def _passage(candidate: _Candidate) -> str:
     """The best sentence, with the neighbours that it needs or that go on with the subject."""
-    found, shares = candidate.item.sentences, candidate.shares
+    shares = candidate.shares
+    found = candidate.item.sentences[: len(shares)]
     first = last = candidate.best
     best = found[first]
 
@@ -77,11 +100,15 @@ def _passage(candidate: _Candidate) -> str:
             return False
         return sum(len(each.text) for each in found[min(first, at) : max(last, at) + 1]) <= limit
 
-    if (best.refers_back or best.kind == "code") and fits(first - 1) and found[first - 1].kind != "code":
+    leans_back = best.refers_back or best.kind == "code" or best.text.startswith("[")
+    if leans_back and fits(first - 1, LONGEST_QUOTE) and found[first - 1].kind != "code":
         first -= 1
     while fits(last + 1, LONGEST_QUOTE if found[last].text.endswith(":") else QUOTE_CHARS):
         here, following = found[last], found[last + 1]
-        introduced = here.text.endswith(":") or here.asks or (best.text.endswith(":") and following.kind == "item")
+        is_label = here.kind == "prose" and here.text[-1].isalnum() and here.text.count(" ") < 3
+        introduced = (
+            is_label or here.text.endswith(":") or here.asks or (best.text.endswith(":") and following.kind == "item")
+        )
         goes_on = following.kind == here.kind == "prose" and not following.asks
         on_subject = following.refers_back or bool(best.speaker) or shares[last + 1] >= 0.8 * shares[candidate.best]
         if not (introduced or (goes_on and on_subject)):
@@ -98,7 +125,7 @@ def _joined(run: list[Sentence]) -> str:
             text += f"\n```\n{code}\n```\n"
         else:
             listed = sentence.kind != "prose" and run[0].text.endswith(":") and text
-            text += ("\n- " if listed else " ") + _shortened(sentence.text)
+            text += ("\n- " if listed else "\n" if text[-1:].isalnum() else " ") + _shortened(sentence.text)
     return text.strip()
 
 

@@ -18,6 +18,7 @@ from ptolemy.answer.evidence import Asked, Claim, Evidence, gather
 from ptolemy.answer.model import ChatModels
 from ptolemy.answer.prompt import fitted
 from ptolemy.answer.quotes import quote
+from ptolemy.answer.sufficiency import is_enough
 from ptolemy.brain.waker import Endpoint, Waker
 from ptolemy.errors import Upstream
 from ptolemy.retrieval.results import Retrieval
@@ -77,7 +78,7 @@ class AnswerService:
         retrieval = await self.search.find(principal, project, question, k or self.settings.k)
         yield retrieval
         answer = Answer(retrieval, degraded=list(retrieval.trace.degraded))
-        if retrieval.hits and retrieval.confidence >= self.settings.min_confidence:
+        if is_enough(question, retrieval, self.settings.min_confidence, f"{project} {principal.subject}"):
             evidence = gather(retrieval)
             if await self._has_brain():
                 async with (

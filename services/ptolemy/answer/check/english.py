@@ -36,7 +36,7 @@ HEDGES = _groups(
 )
 """A statement that holds one of these does not assert what follows it."""
 
-LIMITS = _set("some few most several half certain partly partially mostly fake mock failed previous old")
+LIMITS = _set("some few most several half certain partly partially mostly fake mock failed previous old other second")
 """A claim that leaves one of these out says more than its evidence."""
 
 JOINS = _set("and or nor but yet whereas while ;")
@@ -66,6 +66,9 @@ PHRASES = {
     r"in charge of|responsible for": "owning",
     r"turned off|switched off": "disabled",
     r"turned on|switched on": "enabled",
+    r"takes? place": "happens",
+    r"took place": "happened",
+    r"using|by means of": "with",
     r"nightly": "every night",
     r"daily": "every day",
     r"hourly": "every hour",
@@ -133,12 +136,14 @@ SYNONYMS = _groups(
 WIDER = {
     "contain": _set("keep"),
     "increase": _set("raise"),
+    "remove": _set("drop"),
+    "happen": _set("hold schedule"),
     "use": _set("listen run keep rely choose adopt write build depend move connect employ serve base"),
     "run": _set("listen host deploy schedule"),
     "go": _set("attend visit travel"),
     "attend": _set("go"),
     "support": _set("accept read handle"),
-    "last": _set("expire take"),
+    "last": _set("expire take end"),
 }
 """A claim may use the key where the evidence has any of the narrower words, and not the other way round."""
 CHOOSING = _set("choose prefer favor favour recommend")

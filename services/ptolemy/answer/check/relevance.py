@@ -23,7 +23,8 @@ class Relevance:
         self._parts = [asked for part in _PARTS.split(question)[:8] if (asked := Asked(part, idf)).weights]
         self._asked = Asked(question, idf)
         self._wants_news = bool(_OPEN.search(question)) and not _CHOICE.search(question)
-        self._keys = {word.key for word in read(question)}
+        self._words = read(question)
+        self._keys = {word.key for word in self._words}
         offered = [_about(item, sentence) for item in evidence for sentence in item.sentences if not sentence.asks]
         self._best = [max(map(part.share, offered), default=0) for part in self._parts]
         self._covered: set[str] = set()
@@ -36,7 +37,7 @@ class Relevance:
         about = set(terms(text)).union(*(terms(item.setting(sentence)) for sentence in support))
         # A paraphrase keeps the credit for the question's words that it says in another way.
         meant = {word.key for word in words}
-        for word in read(self._asked.text):
+        for word in self._words:
             if word.key in meant:
                 about.update(terms(word.text))
         for sentence in support:

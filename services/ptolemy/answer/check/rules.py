@@ -135,6 +135,13 @@ def turns_the_verb(match: Match) -> bool:
     return False
 
 
+def makes_up_an_agent(match: Match) -> bool:
+    """Whoever a thing is done `by` must be its doer in the source too, and not just stand after the verb."""
+    verbs = [at for word, at in match.places if word.passive]
+    agents = [at for word, at in match.places if word.preposition == "by" and not match.source[at].preposition]
+    return bool(verbs and agents) and min(agents) > max(verbs)
+
+
 def fills_a_place(match: Match) -> bool:
     """It leaves out what follows a word, and puts a word from elsewhere in the sentence in its place."""
     for (first, start), (second, end) in pairwise(match.places):
@@ -143,7 +150,9 @@ def fills_a_place(match: Match) -> bool:
         own, found = match.source[start + 1], match.source[end]
         vacated = own.key not in match.keys and own.kind != "pronoun" and own.preposition == second.preposition
         foreign = (found.preposition, found.link) != (own.preposition, own.link) or found.clause < own.clause
-        if vacated and foreign and own.clause == match.source[start].clause and start:
+        continues = found.clause > own.clause and match.clause(found.clause)[:1] == [end]
+        listed = end > start and all(word.kind == "name" for word in match.source[start + 1 : end + 1])
+        if vacated and foreign and not (continues or listed) and own.clause == match.source[start].clause and start:
             return True
     return False
 
@@ -240,6 +249,7 @@ RULES: tuple[Callable[[Match], bool], ...] = (
     changes_a_relation,
     swaps_roles,
     turns_the_verb,
+    makes_up_an_agent,
     fills_a_place,
     skips_a_subject,
     mixes_statements,

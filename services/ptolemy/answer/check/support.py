@@ -111,6 +111,8 @@ def _supports(source: _Source, clause: list[Word], claim: list[Word], before: li
         if (missing or before) and not keeps_subject:
             continue
         lent = source.setting | (source.antecedent if pronoun else set()) | given
+        if any(source.words[at].preposition == "with" for _, at in places):
+            lent.add("use")  # `done with X` says that X is used
         if any(word.key not in lent for word in missing) or (missing and len(places) < min(2, len(own))):
             continue
         if any(word.negated for word in missing) and not any(word.negated for word, _ in places):

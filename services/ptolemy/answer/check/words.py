@@ -25,6 +25,7 @@ _REWRITES = [
     (re.compile(r"!="), " not "),
     (re.compile(r"\bnon-", re.I), "non"),
 ]
+_CLAUSE_WORDS = 40
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _SYNONYMS = {stem(word): stem(first) for word, first in english.SYNONYMS.items()}
 
@@ -92,9 +93,14 @@ class _Reader:
                 self._number(token["number"] or str(english.NUMBERS[word]), before)
             elif word in english.UNITS and before and self._follows_number(at):
                 self.words[-1] = replace(self.words[-1], unit=english.UNITS[word])
-            elif not self._structure(word, after, at):
+            elif self._is_label(token[0], at) or not self._structure(word, after, at):
                 self._content(token[0], word, at)
         return self.words
+
+    def _is_label(self, text: str, at: int) -> bool:
+        """Capitals make a name of a small word: `Team A`, `the US`, `IT`."""
+        small = text.casefold() in english.FILLERS | english.DETERMINERS | english.PRONOUNS
+        return text.isupper() and small and (len(text) > 1 or self.lowered[at].isalnum())
 
     def _follows_number(self, at: int) -> bool:
         return bool(self.tokens[at - 1]["number"]) or self.lowered[at] in english.NUMBERS
@@ -110,7 +116,7 @@ class _Reader:
         self.after_be = False
 
     def _clause(self) -> list[Word]:
-        return [word for word in self.words[-40:] if word.clause == self.marks.clause]
+        return [word for word in self.words[-_CLAUSE_WORDS:] if word.clause == self.marks.clause]
 
     def _structure(self, word: str, after: str, at: int) -> bool:
         """Take in a word that only shapes the sentence; False for any other."""
@@ -154,12 +160,9 @@ class _Reader:
     def _look_back(self, after: str) -> None:
         """A denial or a doubt with nothing after it, as in `…, which is false`, falls on what came before."""
         if after in ("", ",", ")") or after in english.JOINS:
-            self.words = [
-                replace(word, negated=self.marks.negated, hedge=self.marks.hedge)
-                if word.clause == self.words[-1].clause
-                else word
-                for word in self.words
-            ]
+            for at in range(len(self.words))[-_CLAUSE_WORDS:]:
+                if self.words[at].clause == self.words[-1].clause:
+                    self.words[at] = replace(self.words[at], negated=self.marks.negated, hedge=self.marks.hedge)
 
     def _resume(self) -> None:
         """In `chose A over B for the ledger`, the denial ends with B and the first clause goes on."""
@@ -194,7 +197,7 @@ class _Reader:
     def _possessive(self, owner: str) -> None:
         if owner in english.PRONOUNS or owner in english.FILLERS:
             return
-        for at in range(len(self.words) - 1, -1, -1):
+        for at in reversed(range(len(self.words))[-_CLAUSE_WORDS:]):
             word = self.words[at]
             if at < len(self.words) - 1 and not (word.kind == "name" and word.phrase == self.marks.phrase):
                 break
