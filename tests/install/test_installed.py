@@ -27,9 +27,9 @@ def repository(tmp_path_factory):
     """The working tree as a repository of its own, so that uncommitted changes are tested too."""
     copy = tmp_path_factory.mktemp("repository")
     for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0"):
-        if (ROOT / name).is_file():
+        if (ROOT / name).is_file() or (ROOT / name).is_symlink():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, copy / name)
+            shutil.copy(ROOT / name, copy / name, follow_symlinks=False)
     run("git", "init", cwd=copy)
     run("git", "add", ".", cwd=copy)
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
