@@ -66,6 +66,8 @@ class Client:
         failure.status = response.status_code
         if failure.status == 401:
             failure.message = f"{server} refused the caller; set PTOLEMY_TOKEN to its token"
+        elif failure.status == 404 and path in ("/chat", "/api/search", "/api/observations"):
+            failure.message = f"{server} has no {path}; in a cluster, /chat is on the rag Service and /api on api"
         raise failure
 
 

@@ -133,5 +133,9 @@ async def _stored(api: Api, project: str, found: Found) -> dict[tuple[str, str],
 
 async def _delete(api: Api, observations: Iterable[Observation], outcome: Outcome) -> None:
     for old in observations:
-        await api.delete(f"/api/observations/{old['id']}")
+        try:
+            await api.delete(f"/api/observations/{old['id']}")
+        except PtolemyError as error:
+            if error.status != 404:  # another run got there first
+                raise
         outcome.deleted += 1
