@@ -1,9 +1,9 @@
 # Every target does its own set-up; a machine needs only Python 3.11 or later and make.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 CLUSTER := $(BIN)/python -m scripts.cluster
-QUESTION := What happens to an idle Brain?
+QUESTION := When does a Brain return its GPU?
 
 .PHONY: run lint tools test test-fast cluster cluster-down bench crds
 

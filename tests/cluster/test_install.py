@@ -16,7 +16,7 @@ def test_chat_and_the_api_refuse_a_caller_without_the_bearer(cluster, token):
         cluster.http("POST", f"{API}/api/observations", {"project": "intruder", "content": "Hello."}, token=token),
     ):
         assert (reply.status, set(reply.json()["error"])) == (401, {"code", "message"})
-    assert "intruder" not in cluster.http("GET", f"{API}/api/projects").json()
+    assert cluster.http("GET", f"{API}/api/observations?project=intruder").json()["observations"] == []
 
 
 def test_health_is_public_and_reaches_the_operator_and_the_database(cluster):

@@ -19,8 +19,10 @@ def content(cluster, observation):
 def test_an_upgrade_keeps_tokens_and_data_and_brings_the_crds_up_to_date(cluster):
     [fact] = cluster.save("upgrade", "Deploys freeze on Fridays.")
     before, crd = credentials(cluster), cluster.get("crd", "brains.ptolemy.dev")["spec"]
-    older = [{"op": "remove", "path": "/spec/versions/0/additionalPrinterColumns"}]
-    cluster.kubectl("patch", "crd", "brains.ptolemy.dev", "--type=json", "-p", json.dumps(older))
+    older = cluster.get("crd", "brains.ptolemy.dev")
+    del older["spec"]["versions"][0]["additionalPrinterColumns"], older["metadata"]["resourceVersion"]
+    cluster.kubectl("apply", "--server-side", "--field-manager=helm", "-f", "-", stdin=json.dumps(older))
+    assert cluster.get("crd", "brains.ptolemy.dev")["spec"] != crd
 
     cluster.install("--set=settings.default_project=upgrade")
 

@@ -8,8 +8,8 @@ import httpx
 bearer = {"Authorization": f"Bearer {os.environ['TOKEN']}"}
 checks = [
     ("GET", os.environ["HEALTH"] + "/health", {}, 200),
-    ("GET", os.environ["API"] + "/api/stats", bearer, 200),
-    ("GET", os.environ["API"] + "/api/stats", {}, 401),
+    ("GET", os.environ["API"] + "/api/observations?project=default&limit=1", bearer, 200),
+    ("GET", os.environ["API"] + "/api/observations?project=default&limit=1", {}, 401),
     ("POST", os.environ["RAG"] + "/chat", bearer, 400),
     ("POST", os.environ["RAG"] + "/chat", {}, 401),
 ]
