@@ -30,3 +30,10 @@ def pytest_runtest_makereport(item, call):
     if report.failed and call.when == "call" and (cluster := item.funcargs.get("cluster")):
         report.sections.append(("cluster", cluster.describe()))
     return report
+
+
+def pytest_collection_modifyitems(items):
+    """Whichever test comes first also waits for the cluster to start and for its images to be built."""
+    for item in items:
+        if "cluster" in item.fixturenames:
+            item.add_marker(pytest.mark.timeout(1200))
