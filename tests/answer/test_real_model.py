@@ -18,6 +18,7 @@ FACTS = {
     "Which port does the billing service listen on?": "The billing service listens on port 8443.",
     "How long are backups kept?": "Backups are kept for 35 days in the Frankfurt region.",
     "Who reviews schema changes?": "Ingrid reviews all schema changes.",
+    "When are deploys frozen?": "Deploys are frozen on Fridays.",
     "What port does the gateway use?": "The gateway listens on port 9000.",
 }
 
@@ -44,7 +45,7 @@ async def test_the_model_answers_simple_questions_and_cites_the_right_fact(ask, 
 
 async def test_callers_whose_prompts_would_overflow_the_shared_context_all_get_through(ask, save):
     filler = "The weather was mild and the canteen served soup. " * 14
-    await save(*FACTS.values(), *(f"Diary of week {week}. {filler}" for week in range(4)))
+    await save(*(f"{fact} Diary of week {week}. {filler}" for fact in list(FACTS.values())[:2] for week in range(4)))
     replies = await asyncio.gather(*map(ask, list(FACTS)[:2]))
     assert all(reply.citations and "brain_failed" not in reply.degraded for reply in replies)
 

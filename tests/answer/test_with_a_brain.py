@@ -16,7 +16,7 @@ QUESTION = "Which port does the gateway listen on?"
 
 @pytest.fixture
 async def ids(save):
-    return await save(f"{GATEWAY} Lunch is served at noon.", CONSOLE)
+    return await save(f"{GATEWAY} Lunch is served at noon.", f"{CONSOLE} That old machine stands next to the gateway.")
 
 
 @pytest.fixture
@@ -150,8 +150,16 @@ async def test_the_request_streams_on_its_own_connection_with_untrusted_text_las
     assert not any(text in data for text in ("<|im_end|>", "[INST]", "</s>", id_))
 
 
+async def test_the_brain_is_not_shown_far_weaker_hits(ask, brain, save):
+    await save(GATEWAY, "Ingrid reviews schema changes.", "Backups are kept for 35 days.")
+    await ask()
+    assert brain.requests[0][1]["messages"][-1]["content"] == f"S1: {GATEWAY}\nQuestion: {QUESTION}"
+
+
 async def test_evidence_is_cut_from_the_worst_end_to_fit_the_context(ask, brain, save):
-    await save(GATEWAY, *(f"Port {n} is spare. " + "It is not in use by us. " * 25 for n in range(7)))
+    await save(
+        GATEWAY, *(f"Once the gateway listened on port {n}. " + "It is not in use by us. " * 25 for n in range(7))
+    )
     brain.context = 700
     await ask()
     body = brain.requests[0][1]

@@ -10,6 +10,7 @@ from ptolemy.retrieval.terms import terms
 
 MAX_ITEMS = 16
 MAX_BYTES = 32 * 1024
+WEAKEST_SCORE = 0.5
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,26 @@ class Asked:
     def share(self, found: Iterable[str]) -> float:
         """From 0 to 1: how much of the question these terms cover."""
         return sum(self.weights[term] for term in sorted(self.weights.keys() & found))
+
+
+def worth_reading(asked: Asked, evidence: list[Evidence]) -> list[Evidence]:
+    """What a model is shown. Far weaker hits cost it time and mislead it, but words can vouch for one:
+
+    it holds all the question's terms that the better ones hold, or a term that they lack.
+    """
+    kept: list[Evidence] = []
+    covered: set[str] = set()
+    for item in evidence:
+        found = asked.weights.keys() & terms(f"{item.hit.title or ''} {item.hit.passage}")
+        if (
+            not kept
+            or found - covered
+            or (found and found == covered)
+            or item.hit.score >= WEAKEST_SCORE * evidence[0].hit.score
+        ):
+            kept.append(item)
+            covered |= found
+    return kept
 
 
 def gather(retrieval: Retrieval) -> list[Evidence]:

@@ -15,10 +15,15 @@ INSTRUCTIONS = (
     "Reply in JSON with the fewest claims that answer it. "
     "Each claim is one full sentence in the words of the note that it cites."
 )
+# A small model rambles with no example, and copies a lone one, or one whose handles are like the real ones.
 EXAMPLES = (
     (
-        "S1: The ferry leaves from pier 4.\nS2: Tickets are sold at the kiosk.\nQuestion: Where does the ferry leave?",
-        json.dumps({"claims": [{"cite": "S1", "text": "The ferry leaves from pier 4."}]}),
+        "A1: The ferry leaves from pier 4.\nA2: Tickets are sold at the kiosk.\nQuestion: Where does the ferry leave?",
+        json.dumps({"claims": [{"cite": "A1", "text": "The ferry leaves from pier 4."}]}),
+    ),
+    (
+        "B1: Apples ripen in autumn.\nQuestion: When can I pick apples?",
+        json.dumps({"claims": [{"cite": "B1", "text": "Apples ripen in autumn."}]}),
     ),
 )
 

@@ -12,6 +12,8 @@ MAX_CITATIONS = 3
 CANDIDATES = 5
 QUOTE_CHARS = 420
 LONGEST_QUOTE = 900
+SENTENCE_WEIGHT = 0.8
+"""How much a source's best sentence counts beside its score in the search."""
 WELL_COVERED = 0.75
 CLOSE_SCORE = 0.85
 RIVAL_SCORE = 0.6
@@ -64,7 +66,8 @@ def _candidate(asked: Asked, item: Evidence, top: float) -> _Candidate:
         own = asked.weights.keys() & terms(sentence.text)
         around = (asked.weights.keys() & terms(item.setting(sentence))) - own
         covered |= own | around
-        share = asked.share(own) + 0.6 * asked.share(around)
+        # A word that is common in the project weighs little, yet a sentence that says it stands better alone.
+        share = 0.6 * asked.share(own) + 0.4 * len(own) / (len(asked.weights) or 1) + 0.4 * asked.share(around)
         # Among equals, a sentence that says something beats a greeting, a question or a bare command.
         shares.append(
             share * (0.6 if sentence.asks or sentence.kind == "code" else 1) + min(len(sentence.text), 80) / 4000
@@ -75,7 +78,9 @@ def _candidate(asked: Asked, item: Evidence, top: float) -> _Candidate:
     best = shares.index(max(shares))
     small_talk = shares[best] < with_questions and len(item.sentences[best].text) < 25
     says_nothing = small_talk or (len(shares) == 1 and item.sentences[0].asks)
-    return _Candidate(item, best, shares, covered, 0 if says_nothing else item.hit.score / top + 0.3 * shares[best])
+    return _Candidate(
+        item, best, shares, covered, 0 if says_nothing else item.hit.score / top + SENTENCE_WEIGHT * shares[best]
+    )
 
 
 def _adds_to(other: _Candidate, first: _Candidate, asked: Asked) -> bool:

@@ -14,7 +14,7 @@ from typing import Literal
 from ptolemy.access import Principal
 from ptolemy.answer.check.verdict import Checker, Dropped
 from ptolemy.answer.drafts import Draft, drafts
-from ptolemy.answer.evidence import Asked, Claim, Evidence, gather
+from ptolemy.answer.evidence import Asked, Claim, Evidence, gather, worth_reading
 from ptolemy.answer.model import ChatModels
 from ptolemy.answer.prompt import fitted
 from ptolemy.answer.quotes import quote
@@ -79,18 +79,18 @@ class AnswerService:
         yield retrieval
         answer = Answer(retrieval, degraded=list(retrieval.trace.degraded))
         if is_enough(question, retrieval, self.settings.min_confidence, f"{project} {principal.subject}"):
-            evidence = gather(retrieval)
+            asked, evidence = Asked(question, retrieval.idf), gather(retrieval)
             if await self._has_brain():
                 async with (
                     self.waker.lease(self.brain) as endpoint,
-                    aclosing(self._checked(endpoint, question, evidence, answer)) as claims,
+                    aclosing(self._checked(endpoint, question, worth_reading(asked, evidence), answer)) as claims,
                 ):
                     async for claim in claims:
                         answer.generation = "model"
                         answer.claims.append(claim)
                         yield claim
             if not answer.claims:
-                answer.claims = quote(Asked(question, retrieval.idf), evidence)
+                answer.claims = quote(asked, evidence)
                 for claim in answer.claims:
                     yield claim
         yield answer
