@@ -19,7 +19,7 @@ import httpx
 import psutil
 
 ROOT = Path(__file__).parents[1]
-PTOLEMY = Path(sys.executable).with_name("ptolemy")
+PTOLEMY = str(Path(sys.executable).with_name("ptolemy"))
 ENV = {name: value for name, value in os.environ.items() if not name.startswith("PTOLEMY_")}
 BARS = {"ready_s": 3.0, "resident_mib": 300.0, "help_ms": 300.0}
 
