@@ -81,6 +81,7 @@ CREATE TABLE audiences (
     chunk_count bigint NOT NULL DEFAULT 0,
     term_count bigint NOT NULL DEFAULT 0,
     chunks_made bigint NOT NULL DEFAULT 0, -- a chunk's id is its audience's id * 2^32 + this count at the time
+    has_edges boolean NOT NULL DEFAULT false, -- until it does, a search need not look for any
     UNIQUE (tenant_id, workspace_id, project, classification, personal_to),
     FOREIGN KEY (tenant_id, workspace_id, project) REFERENCES projects ON DELETE CASCADE
 ) WITH (fillfactor = 50);

@@ -15,6 +15,7 @@ CREATE TABLE audiences (
     chunk_count integer NOT NULL DEFAULT 0,
     term_count integer NOT NULL DEFAULT 0,
     chunks_made integer NOT NULL DEFAULT 0,
+    has_edges boolean NOT NULL DEFAULT false,
     UNIQUE (project, classification, personal_to)
 );
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from ptolemy.http.caller import Caller
-from ptolemy.retrieval.results import Hit, Trace
+from ptolemy.retrieval.results import Hit, Summary, Trace
 from ptolemy.retrieval.search import Search
 from ptolemy.text import Name, Question
 
@@ -20,6 +20,7 @@ class SearchQuery(BaseModel):
 
 class SearchReply(BaseModel):
     results: list[Hit]
+    summaries: list[Summary] = Field(description="For a question about the project as a whole.")
     confidence: float
     retrieval: Trace
 
@@ -32,6 +33,8 @@ def router(search: Search, default_project: str) -> APIRouter:
         """The best observations of one project, best first."""
         principal = caller.acting_for(query.subject_id)
         found = await search.find(principal, query.project or default_project, query.q, query.limit)
-        return SearchReply(results=found.hits, confidence=found.confidence, retrieval=found.trace)
+        return SearchReply(
+            results=found.hits, summaries=found.summaries, confidence=found.confidence, retrieval=found.trace
+        )
 
     return routes

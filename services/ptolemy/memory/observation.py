@@ -106,7 +106,7 @@ class Observation(BaseModel):
 
     @property
     def document(self) -> Document:
-        return Document(self.title, self.content, tuple(self.tags))
+        return Document(self.title, self.content, tuple(self.tags), self.author)
 
     @property
     def fingerprint(self) -> str:

@@ -48,10 +48,7 @@ async def carry_out(tx: Transaction, indexer: Indexer, plan: Plan, prepared: Pre
     prepared = prepared | await indexer.prepare(o.document for o in active if o.document not in prepared)
     await indexer.add(
         tx,
-        [
-            Entry(o.id, o.audience_id, prepared[o.document], o.author, o.created_at, o.session_id, o.turn)
-            for o in active
-        ],
+        [Entry(o.id, o.audience_id, prepared[o.document], o.created_at, o.session_id, o.turn) for o in active],
     )
 
 

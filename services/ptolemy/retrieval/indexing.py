@@ -11,7 +11,7 @@ import numpy as np
 
 from ptolemy.database import Transaction
 from ptolemy.errors import Upstream
-from ptolemy.retrieval import postings
+from ptolemy.retrieval import late_interaction, names, periods, postings
 from ptolemy.retrieval.chunking import passages
 from ptolemy.retrieval.embedding import Embedder, Floats
 from ptolemy.retrieval.scope import Audience
@@ -29,6 +29,7 @@ class Document(NamedTuple):
     title: str | None
     content: str
     tags: tuple[str, ...]
+    author: str | None
 
 
 @dataclass(slots=True)
@@ -47,7 +48,6 @@ class Entry(NamedTuple):
     observation_id: str
     audience_id: int
     chunks: list[Chunk]
-    author: str | None
     created_at: datetime
     session_id: str | None
     turn: int | None
@@ -78,7 +78,7 @@ class Indexer:
         except Upstream:
             return False
         for chunk, embedding in zip(chunks, embeddings, strict=True):
-            chunk.vector, chunk.tokens = embedding.vector, np.packbits(embedding.tokens > 0, axis=1).tobytes()
+            chunk.vector, chunk.tokens = embedding.vector, late_interaction.pack(embedding)
         return True
 
     async def add(self, tx: Transaction, entries: Iterable[Entry]) -> None:
@@ -104,7 +104,9 @@ class Indexer:
         rows, entries_of_terms = [], []
         frequency: Counter[int] = Counter()
         for chunk_id, (entry, chunk) in numbered:
-            own = postings.weighed(chunk.postings, mean_length)
+            own = postings.weighed(
+                np.r_[chunk.postings, postings.marks(periods.cues(entry.created_at.date()))], mean_length
+            )
             place = _place(entry) if chunk is entry.chunks[0] else None
             rows.append((chunk_id, audience_id, entry.observation_id, place, own.tobytes(), chunk.passage))
             frequency.update(own["term"].tolist())
@@ -152,7 +154,10 @@ class Indexer:
 
 def _chunk(document: Document, passage: str) -> Chunk:
     text = f"{document.title}\n{passage}" if document.title else passage
-    return Chunk(passage, text, postings.count(terms(" ".join([text, *document.tags]))))
+    words = terms(text)
+    words += set(terms(" ".join([*document.tags, document.author or ""]))).difference(words)
+    entities = [*(f"name:{name}" for name in names.names(text)), *(f"title:{t}" for t in names.titles(document.title))]
+    return Chunk(passage, text, np.r_[postings.count(words), postings.marks(entities)])
 
 
 def _place(entry: Entry) -> int | None:

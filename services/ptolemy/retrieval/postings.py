@@ -24,6 +24,11 @@ def count(terms: Iterable[str]) -> Postings:
     return np.array([(key(term), times, 0) for term, times in Counter(terms).items()], POSTING)
 
 
+def marks(cues: Iterable[str]) -> Postings:
+    """Postings for a title, a name or a date. They add nothing to the chunk's length."""
+    return np.array([(key(cue), 0, 0) for cue in cues], POSTING)
+
+
 def saturation(counts: NDArray[Any], relative_length: float | NDArray[Any]) -> NDArray[Any]:
     """BM25's term frequency part, from 0 to 1."""
     saturated: NDArray[Any] = counts / (counts + K1 * (1 - B + B * relative_length))
@@ -33,7 +38,8 @@ def saturation(counts: NDArray[Any], relative_length: float | NDArray[Any]) -> N
 def weighed(postings: Postings, mean_length: float) -> Postings:
     """Weights order each term's list, so that a search can read only its head."""
     result = postings.copy()
-    result["weight"] = FULL_WEIGHT * saturation(postings["count"], postings["count"].sum() / mean_length)
+    counts = postings["count"]
+    result["weight"] = FULL_WEIGHT * np.where(counts, saturation(counts, counts.sum() / mean_length), 0.5)
     return result
 
 

@@ -1,12 +1,14 @@
 """What a search returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
 Tier = Literal["direct_factual", "semantic_hybrid", "multi_hop_graph", "architectural_global"]
+Stage = Literal["lexical", "dense", "rrf_maxsim", "cues", "session", "graph_ppr", "community_summary", "crag"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
 class Hit(BaseModel):
@@ -22,14 +24,23 @@ class Hit(BaseModel):
     session_id: str | None
     source: str | None
     created_at: datetime
-    scores: dict[str, float] = Field(description="What each stage gave it.")
+    scores: dict[str, float] = Field(description="What each stage added to the score.")
     passage: str = Field(exclude=True)
 
 
+class Summary(BaseModel):
+    """A community of related observations, described in their own words."""
+
+    label: str
+    text: str
+    size: int
+    sources: list[str] = Field(description="The observations that the text quotes.")
+
+
 class StageReport(BaseModel):
-    name: str
+    name: Stage
     status: Literal["ok", "skipped", "disabled", "failed"]
-    count: int
+    count: int = 0
 
 
 class Trace(BaseModel):
@@ -46,6 +57,9 @@ class Retrieval:
     hits: list[Hit]
     trace: Trace
     confidence: float
-    """From 0 to 1: how likely the project holds something on the question. From similarity and coverage, not rank."""
+    """From 0 to 1: how likely the first hits hold the answer. From similarity and coverage, not rank."""
+    question: str
+    """As it was searched, which is respelt after a refinement."""
     idf: dict[str, float]
     """The weight in this project of each of the question's terms, as `retrieval.terms.terms` gives them."""
+    summaries: list[Summary] = field(default_factory=list)

@@ -25,6 +25,7 @@ class Scope:
     audiences: list[Audience]
     embedded: bool
     """Whether the configured model has embedded every chunk."""
+    has_edges: bool
 
     @property
     def ids(self) -> list[int]:
@@ -42,9 +43,10 @@ class Scope:
 async def resolve(tx: Transaction, project: str, model: str) -> Scope:
     rows = await tx.fetch(
         """SELECT a.id, a.chunk_count, a.term_count, a.chunks_made,
-            (SELECT c.chunk_count FROM coverage c WHERE c.audience_id = a.id AND c.model = $2)
+            (SELECT c.chunk_count FROM coverage c WHERE c.audience_id = a.id AND c.model = $2), a.has_edges
         FROM visible_audiences a WHERE a.project = $1 AND a.chunk_count > 0""",
         project,
         model,
     )
-    return Scope([Audience(row[0], row[1], row[2], row[3]) for row in rows], all(row[1] == row[4] for row in rows))
+    audiences = sorted(Audience(row[0], row[1], row[2], row[3]) for row in rows)
+    return Scope(audiences, all(row[1] == row[4] for row in rows), any(row[5] for row in rows))

@@ -1,72 +1,97 @@
-"""The search: lexical and dense candidates, scored exactly and blended."""
+"""The one search behind /api/search, answers and MCP."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
 from ptolemy.access import Principal
-from ptolemy.database import Database
-from ptolemy.retrieval import lexical, postings
-from ptolemy.retrieval.embedding import Embedder
+from ptolemy.database import Database, Transaction
+from ptolemy.retrieval import query
+from ptolemy.retrieval.attempt import Attempt, Tools
+from ptolemy.retrieval.embedding import Embedding
+from ptolemy.retrieval.refinement import respell
 from ptolemy.retrieval.results import Hit, Retrieval, StageReport, Trace
-from ptolemy.retrieval.scope import resolve
+from ptolemy.retrieval.scope import Scope, resolve
+from ptolemy.retrieval.signals import WEIGHTS
 from ptolemy.retrieval.snippets import snippet
-from ptolemy.retrieval.terms import terms
-from ptolemy.retrieval.vectors import VectorIndex
-from ptolemy.settings.memory import RetrievalSettings
 
-_POOL = """
-    SELECT c.postings, c.passage, e.vector, o.id, o.title, o.type, o.author, o.session_id, o.source, o.created_at
-    FROM chunks c JOIN observations o ON o.id = c.observation_id
-    LEFT JOIN embeddings e ON e.chunk_id = c.id AND e.model = $3 WHERE c.id = ANY($1) AND c.audience_id = ANY($2)
-"""
+_REFINE_BELOW = 0.7
+_SCALE = 16
+"""Brings the score of a very good match to about 1."""
+_SHOWN = ("id", "title", "type", "author", "session_id", "source", "created_at", "passage")
 
 
 class Search:
-    def __init__(self, database: Database, embedder: Embedder, vectors: VectorIndex, settings: RetrievalSettings):
+    def __init__(self, database: Database, tools: Tools) -> None:
         self._database = database
-        self._embedder = embedder
-        self._vectors = vectors
-        self._settings = settings
+        self._tools = tools
 
     async def find(self, principal: Principal, project: str, question: str, limit: int) -> Retrieval:
-        words = {term: postings.key(term) for term in terms(question)}
-        model, pool = self._embedder.model, max(30, 2 * limit)
-        async with self._database.read(principal.within(project)) as tx:
-            scope = await resolve(tx, project, model)
-            matches, embedding = await asyncio.gather(
-                lexical.match(tx, scope, list(words.values())), self._embedder.embed_question(question)
-            )
-            by_words = matches.ranked[:pool].tolist() if self._settings.lexical else []
-            dense = self._settings.dense and scope.embedded
-            near = await self._vectors.nearest(tx, scope.audiences, model, embedding.vector, pool) if dense else []
-            rows = await tx.fetch(_POOL, [*by_words, *(id_ for id_, _ in near)], scope.ids, model)
-        bm25, cosine, coverage = np.zeros((3, len(rows)))
-        for at, row in enumerate(rows):
-            own = postings.unpack(row["postings"])
-            weights = np.array([matches.idf.get(term, 0) for term in own["term"].tolist()])
-            bm25[at] = weights @ postings.saturation(own["count"], own["count"].sum() / scope.mean_length)
-            coverage[at] = weights.sum() / (sum(matches.idf.values()) or 1)
-            cosine[at] = np.frombuffer(row["vector"], "<f2") @ embedding.vector if dense else 0
-        score = (
-            np.mean([(arm - arm.min(initial=1e9)) / (np.ptp(arm) or 1) for arm in (bm25, cosine)], 0) if rows else bm25
+        """A project that does not exist has no hits; one that is not granted is `Forbidden`."""
+        reader = principal.within(project)
+        with self._embedding(question) as embedding:
+            async with self._database.read(reader) as tx:
+                scope = await resolve(tx, project, self._tools.embedder.model)
+                best = Attempt(self._tools, tx, scope, query.read(question))
+                await best.run(embedding, limit)
+                confidence, refinements = best.confidence, 0
+                unsure = self._tools.settings.crag and confidence < _REFINE_BELOW and scope.audiences
+                if unsure and (second := await self._refined(tx, scope, best, limit)):
+                    refinements = 1
+                    if second.confidence > confidence:
+                        best, confidence = second, second.confidence
+                    best.stages["crag"] = StageReport(name="crag", status="ok", count=int(best is second))
+        trace = Trace(
+            tier=best.tier,
+            stages=list(best.stages.values()),
+            refinement_count=refinements,
+            degraded=[f"{stage}_unavailable" for stage in best.failed],
         )
-        idf = {term: matches.idf[key] for term, key in words.items()}
-        hits: dict[str, Hit] = {}
-        for at in np.argsort(-score):
-            row = rows[at]
-            if row["id"] not in hits and len(hits) < limit:
-                hits[row["id"]] = Hit(
-                    **{name: row[name] for name in row.keys() if name in Hit.model_fields},  # noqa: SIM118
-                    project=project,
-                    snippet=snippet(row["passage"], idf),
-                    score=score[at],
-                    scores={"lexical": bm25[at], "dense": cosine[at]},
-                )
-        stages = [
-            StageReport(name="lexical", status="ok" if self._settings.lexical else "disabled", count=len(by_words)),
-            StageReport(name="dense", status="ok" if dense else "disabled", count=len(near)),
-        ]
-        trace = Trace(tier="semantic_hybrid", stages=stages, degraded=[] if scope.embedded else ["dense_unavailable"])
-        confidence = float(np.clip((coverage + cosine) / 2, 0, 1).max(initial=0))
-        return Retrieval(list(hits.values()), trace, confidence, idf)
+        summaries = [community.summary for community in best.communities]
+        return Retrieval(_hits(best, project, limit), trace, confidence, best.query.text, best.idf, summaries)
+
+    async def _refined(self, tx: Transaction, scope: Scope, first: Attempt, limit: int) -> Attempt | None:
+        if not (question := await respell(tx, scope, first.query.text, first.heads, first.embedding)):
+            return None
+        second = Attempt(self._tools, tx, scope, query.read(question))
+        with self._embedding(question) as embedding:
+            await second.run(embedding, limit)
+        return second
+
+    @contextmanager
+    def _embedding(self, question: str) -> Iterator["asyncio.Future[Embedding] | None"]:
+        if not self._tools.settings.dense:
+            yield None
+            return
+        future = asyncio.ensure_future(self._tools.embedder.embed_question(question))
+        try:
+            yield future
+        finally:
+            if not future.cancel() and not future.cancelled():
+                future.exception()  # so that a failure which no stage needed is not logged as lost
+
+
+def _hits(attempt: Attempt, project: str, limit: int) -> list[Hit]:
+    """One for each observation, with its best passage."""
+    scores, rows = attempt.scores, attempt.pool.rows
+    best: dict[str, int] = {}
+    for at in np.argsort(-scores, kind="stable").tolist():
+        best.setdefault(rows[at]["id"], at)
+    chosen = list(best.values())[:limit]
+    shares: dict[str, np.ndarray] = {}
+    for name, values in attempt.signals.items():
+        stage, weight = WEIGHTS[name]
+        shares[stage] = shares.get(stage, 0) + weight * values[chosen]
+    table = np.round(np.array([scores[chosen], *shares.values()], float).T / _SCALE, 4).tolist()
+    return [
+        Hit(
+            **{name: rows[at][name] for name in _SHOWN},
+            project=project,
+            snippet=snippet(rows[at]["passage"], attempt.idf),
+            score=score,
+            scores={stage: part for stage, part in zip(shares, parts, strict=True) if part},
+        )
+        for at, (score, *parts) in zip(chosen, table, strict=True)
+    ]

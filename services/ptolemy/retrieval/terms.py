@@ -20,6 +20,8 @@ _WORD = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])+"
 _TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|{_WORD}(?:(?:[_./:@-]{{1,3}}){_WORD})*")
 _WORDS = re.compile(_WORD)
 _HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_HUMP = re.compile(r"[a-z][A-Z]|[A-Za-z]\d").search
+_JOINTS = (re.compile("[/:@]").split, re.compile("[/:@.]").split)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -47,7 +49,15 @@ def terms(text: str) -> list[str]:
 def _analyse(token: str) -> tuple[str, ...]:
     parts = [part for word in _WORDS.findall(token) for part in (_HUMPS.findall(word) if word.isascii() else [word])]
     stems = tuple(stem(word) for word in map(str.casefold, parts) if word not in STOP_WORDS)
-    return stems if len(parts) == 1 else (token.casefold(), *stems)
+    if len(parts) == 1:
+        return stems
+    # A path or a qualified name is also found by each compound within it: `retry_policy.py`, then `retry_policy`.
+    inner = [piece for split in _JOINTS for piece in split(token) if len(_WORDS.findall(piece)) > 1 or _HUMP(piece)]
+    return (*dict.fromkeys(map(_whole, [token, *inner])), *stems)
+
+
+def _whole(compound: str) -> str:
+    return stem(compound.casefold()) if compound.isalnum() else compound.casefold()
 
 
 def stem(word: str) -> str:

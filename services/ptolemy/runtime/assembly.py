@@ -10,6 +10,8 @@ from ptolemy.database import Database
 from ptolemy.health.report import Health
 from ptolemy.http.caller import Authenticate
 from ptolemy.memory.observations import Memory
+from ptolemy.retrieval.attempt import Tools
+from ptolemy.retrieval.communities import Communities
 from ptolemy.retrieval.embedding import Embedder
 from ptolemy.retrieval.indexing import Indexer
 from ptolemy.retrieval.search import Search
@@ -42,7 +44,7 @@ class Runtime:
 
 @asynccontextmanager
 async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> AsyncIterator[Runtime]:
-    search = Search(seams.database, embedder, seams.vectors, settings.retrieval)
+    search = Search(seams.database, Tools(embedder, seams.vectors, Communities(embedder.model), settings.retrieval))
     async with open_answers(search, seams.waker, settings) as answers:
         yield Runtime(
             settings=settings,

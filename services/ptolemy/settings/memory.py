@@ -21,3 +21,10 @@ class EmbedderSettings(Section):
 class RetrievalSettings(Section):
     lexical: bool = Field(True, description="BM25 over stemmed words and whole identifiers.")
     dense: bool = Field(True, description="Nearest neighbours of the question's embedding.")
+    rrf_maxsim: bool = Field(True, description="Rerank the fused candidates word by word, by late interaction.")
+    cues: bool = Field(True, description="Prefer the author and the time that the question names.")
+    session: bool = Field(True, description="Read each turn of a session with the turns around it.")
+    graph_ppr: bool = Field(True, description="Follow titles, names and edges from the best candidates.")
+    community_summary: bool = Field(True, description="Answer a broad question from the project's communities.")
+    crag: bool = Field(True, description="Respell the question once when confidence is low.")
+    importance: bool = Field(True, description="Let importance and reinforcement order near ties.")

@@ -1,0 +1,178 @@
+"""One pass of the pipeline over one wording of the question, inside one snapshot of the caller's scope."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from ptolemy.database import Transaction
+from ptolemy.errors import Upstream
+from ptolemy.retrieval import candidates, context, graph, lexical, signals, tiers
+from ptolemy.retrieval.communities import Communities, Community
+from ptolemy.retrieval.confidence import confidence
+from ptolemy.retrieval.embedding import Embedder, Embedding, Floats
+from ptolemy.retrieval.pool import Pool
+from ptolemy.retrieval.query import Query
+from ptolemy.retrieval.results import STAGES, Stage, StageReport, Tier
+from ptolemy.retrieval.scope import Scope
+from ptolemy.retrieval.signals import Signals
+from ptolemy.retrieval.vectors import VectorIndex
+from ptolemy.settings.memory import RetrievalSettings
+
+log = logging.getLogger(__name__)
+
+_DEPTH = 200
+"""Postings read for each term."""
+_ARM = 20
+_CROWDED_DEPTH = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Tools:
+    embedder: Embedder
+    vectors: VectorIndex
+    communities: Communities
+    settings: RetrievalSettings
+
+
+class Attempt:
+    pool: Pool
+
+    def __init__(self, tools: Tools, tx: Transaction, scope: Scope, query: Query) -> None:
+        self._tools, self._on, self._tx, self._scope = tools, tools.settings, tx, scope
+        self.query = query
+        self.tier: Tier = "semantic_hybrid"
+        self.stages: dict[Stage, StageReport] = {
+            name: StageReport(name=name, status="skipped" if getattr(self._on, name) else "disabled") for name in STAGES
+        }
+        self.embedding: Embedding | None = None
+        self.heads: dict[str, lexical.Head] = {}
+        self.idf: dict[str, float] = {}
+        self.signals: Signals = {}
+        self.communities: list[Community] = []
+        self._titles: dict[int, float] = {}
+
+    @property
+    def scores(self) -> Floats:
+        return signals.total(self.signals, len(self.pool.rows))
+
+    @property
+    def failed(self) -> list[Stage]:
+        return [name for name, report in self.stages.items() if report.status == "failed"]
+
+    @property
+    def confidence(self) -> float:
+        return confidence(self.pool, self.scores, len(self.failed)) if self.pool.rows else 0.0
+
+    async def run(self, embedding: "asyncio.Future[Embedding] | None", limit: int) -> None:
+        """The question is being embedded meanwhile, so the lexical stage costs no time of its own."""
+        arm = max(_ARM, limit + 10)
+        by_words = await self._lexical(_DEPTH)
+        by_meaning = await self._dense(embedding, arm)
+        self.pool = pool = Pool(
+            self._scope, self._tools.embedder.model, self.idf, self.embedding, maxsim=self._on.rrf_maxsim
+        )
+        await pool.add_chunks(self._tx, candidates.fuse([by_words[:arm], by_meaning]))
+        if len({row["id"] for row in pool.rows}) < limit and len(pool.rows) < self._scope.chunk_count:
+            await self._widen(embedding, arm)
+        if not pool.rows:
+            return
+        self._done("rrf_maxsim", len(pool.rows))
+        self._score()
+        self.tier = tiers.choose(self.query, pool, self.scores)
+        await self._expand(limit)
+
+    async def _lexical(self, depth: int) -> list[int]:
+        query, total = self.query, self._scope.chunk_count
+        titles = [f"title:{phrase}" for phrase in query.phrases]
+        times = [cue for period in query.periods for cue in period.cues] if self._on.cues else []
+        self.heads = await lexical.heads(self._tx, self._scope, [*query.terms, *titles, *times], depth)
+        worth = {term: lexical.idf(head.frequency, total) for term, head in self.heads.items()}
+        self.idf = {term: worth.get(term) or lexical.idf(0, total) for term in query.terms}
+        if not self._on.lexical:
+            return []
+        self._titles = signals.named_titles(query, self.heads, total)
+        for term in worth.keys() & query.identifiers:
+            worth[term] *= 4
+        ids, scores = lexical.scores(self.heads, worth)
+        self._done("lexical", min(len(ids), _DEPTH))
+        ranked: list[int] = ids[np.lexsort((-ids, -scores))[:_CROWDED_DEPTH]].tolist()
+        return ranked
+
+    async def _dense(self, embedding: "asyncio.Future[Embedding] | None", count: int) -> list[int]:
+        if embedding is None or not self._scope.audiences:
+            return []
+        with self._survivable("dense"):
+            if not self._scope.embedded:
+                raise Upstream("this embedder has not embedded the whole project", code="not_covered")
+            self.embedding = await embedding
+            near = await self._tools.vectors.nearest(
+                self._tx, self._scope.audiences, self._tools.embedder.model, self.embedding.vector, count
+            )
+            self._done("dense", len(near))
+            return [chunk_id for chunk_id, _ in near]
+        return []
+
+    async def _widen(self, embedding: "asyncio.Future[Embedding] | None", arm: int) -> None:
+        ranked = candidates.fuse([await self._lexical(_CROWDED_DEPTH), await self._dense(embedding, _CROWDED_DEPTH)])
+        await self.pool.add_chunks(self._tx, (await candidates.spread(self._tx, ranked))[: 2 * arm])
+
+    def _score(self) -> None:
+        self.signals = signals.similarity(self.pool)
+        if self._on.lexical:
+            self.signals |= signals.wording(self.pool, self.query, self._titles)
+        if self._on.cues and (cues := signals.cues(self.pool, self.query)):
+            self.signals |= cues
+            self._done("cues", len(cues))
+        if self._on.importance:
+            self.signals |= signals.standing(self.pool)
+
+    async def _expand(self, limit: int) -> None:
+        """Bring in what lies next to the best candidates, then score all of them with that context."""
+        pool, tx, scope, first, before = self.pool, self._tx, self._scope, self.scores, len(self.pool.rows)
+        walk = graph.start(pool, first)
+        if self._on.session and self.tier != "architectural_global":
+            await pool.add_places(tx, context.neighbours(pool, first))
+        if self._on.graph_ppr:
+            if self.tier == "multi_hop_graph":
+                await graph.follow_names(tx, scope, walk, pool, self.query)
+            if scope.has_edges:
+                await graph.follow_edges(tx, scope, walk, pool)
+            await pool.add_chunks(tx, graph.targets(walk, pool, self.query, self.heads))
+        if self._on.community_summary and self.tier == "architectural_global":
+            with self._survivable("community_summary"):
+                self.communities = (await self._tools.communities.of(tx, scope))[:limit]
+                await pool.add_chunks(tx, [community.chunk_id for community in self.communities])
+                self._done("community_summary", len(self.communities))
+
+        if len(pool.rows) > before:
+            self._score()
+        if self._on.session and (around := context.signals(pool)):
+            self.signals |= around
+            self._done("session", sum(row["place"] is not None for row in pool.rows))
+        if self._on.graph_ppr and (walk.size or walk.superseded):
+            self.signals |= graph.signals(walk, pool)
+            self._done("graph_ppr", walk.size)
+        elif self.tier == "multi_hop_graph":
+            self.tier = "semantic_hybrid"
+        if self.communities:
+            standing = {community.chunk_id: 1 - rank / (4 * limit) for rank, community in enumerate(self.communities)}
+            self.signals["represents"] = signals.column([standing.get(id_, 0) for id_ in pool.chunk_ids])
+
+    def _done(self, stage: Stage, count: int) -> None:
+        if self.stages[stage].status != "disabled":
+            self.stages[stage] = StageReport(name=stage, status="ok", count=count)
+
+    @contextmanager
+    def _survivable(self, stage: Stage) -> Iterator[None]:
+        """The search goes on without a stage that fails, unless it was the store that failed."""
+        try:
+            yield
+        except Upstream as error:
+            if error.code == "store_failed":
+                raise
+            log.debug("the %s stage failed: %s", stage, error.message)
+            self.stages[stage] = StageReport(name=stage, status="failed")

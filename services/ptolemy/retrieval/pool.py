@@ -1,0 +1,107 @@
+"""The candidates of one search, read under the caller's scope, and how each one matches the question."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from ptolemy.database import Row, Transaction
+from ptolemy.retrieval import postings
+from ptolemy.retrieval.embedding import Embedding, Floats
+from ptolemy.retrieval.late_interaction import best_matches, word_vectors
+from ptolemy.retrieval.scope import Scope
+from ptolemy.retrieval.terms import terms
+
+_SELECT = """
+    SELECT c.id AS chunk_id, c.place, c.postings, c.passage, e.vector, e.tokens, o.id, o.title, o.type, o.author,
+        o.session_id, o.source, o.created_at, o.importance, o.reinforcements
+    FROM chunks c JOIN observations o ON o.id = c.observation_id
+    LEFT JOIN embeddings e ON e.chunk_id = c.id AND e.model = $3 WHERE c.audience_id + 0 = ANY($2) AND {} = ANY($1)
+"""  # `+ 0` keeps a planner from starting at the audience
+_BY_ID, _BY_PLACE = _SELECT.format("c.id"), _SELECT.format("c.place")
+_MOST_WORDS = 64
+
+
+class Pool:
+    """Row `n` of each array belongs to `rows[n]`.
+
+    The question is split into parts: its words as the embedder sees them, and its terms. `matches` says how well each
+    candidate matches each part, and `weights` how much each part matters.
+    """
+
+    def __init__(
+        self, scope: Scope, model: str, idf: dict[str, float], embedding: Embedding | None, *, maxsim: bool
+    ) -> None:
+        self._scope, self._model, self._embedding = scope, model, embedding
+        self._keys = np.array([postings.key(term) for term in idf], np.int64)
+        self.term_weights = _shares(list(idf.values()))
+        self.trust = _trust(embedding) if embedding else 0.0
+
+        words, vectors = word_vectors(embedding) if embedding and maxsim else ([], np.empty((0, 0), np.float32))
+        self._words = vectors[:_MOST_WORDS]
+        rarity = [max((idf.get(term, 1) for term in terms(word)), default=0.3) for word in words[:_MOST_WORDS]]
+        by_words = 0.9 * self.trust if words else 0
+        self.weights = np.r_[by_words * _shares(rarity), (1 - by_words) * self.term_weights]
+
+        self.rows: list[Row] = []
+        self.matches = np.empty((0, len(self.weights)), np.float32)
+        self.counts = np.empty((0, len(idf)), np.float32)
+        """How often each candidate has each term."""
+        self.lengths = np.empty(0, np.float32)
+        self.cosines = np.empty(0, np.float32)
+
+    @property
+    def chunk_ids(self) -> list[int]:
+        return [row["chunk_id"] for row in self.rows]
+
+    @property
+    def bm25(self) -> Floats:
+        """As a share of the most that any passage could score."""
+        return postings.saturation(self.counts, self.lengths[:, None] / self._scope.mean_length) @ self.term_weights
+
+    async def add_chunks(self, tx: Transaction, ids: Collection[int]) -> int:
+        return await self._add(tx, _BY_ID, set(ids).difference(self.chunk_ids))
+
+    async def add_places(self, tx: Transaction, places: Collection[int]) -> int:
+        return await self._add(tx, _BY_PLACE, set(places).difference(row["place"] for row in self.rows))
+
+    async def _add(self, tx: Transaction, sql: str, keys: set[int]) -> int:
+        rows = await tx.fetch(sql, list(keys), self._scope.ids, self._model) if keys else []
+        if not rows:
+            return 0
+        rows = sorted(rows, key=lambda row: -row["chunk_id"])  # so that the newer of two equals is first
+        counts, lengths = self._count(rows)
+        matches = [np.minimum(counts, 1)]
+        if len(self._words):
+            matches.insert(0, best_matches(self._words, [row["tokens"] for row in rows]))
+        cosines = np.zeros(len(rows), np.float32)
+        if self._embedding:
+            vectors = np.frombuffer(b"".join([row["vector"] for row in rows]), "<f2").reshape(len(rows), -1)
+            cosines = vectors.astype(np.float32) @ self._embedding.vector
+        self.rows += rows
+        self.matches = np.concatenate([self.matches, np.concatenate(matches, axis=1)])
+        self.counts = np.concatenate([self.counts, counts])
+        self.lengths = np.concatenate([self.lengths, lengths])
+        self.cosines = np.concatenate([self.cosines, cosines])
+        return len(rows)
+
+    def _count(self, rows: Sequence[Row]) -> tuple[Floats, Floats]:
+        packed = [row["postings"] for row in rows]
+        own = postings.unpack(b"".join(packed))
+        owners = np.repeat(np.arange(len(rows)), [len(one) // postings.POSTING.itemsize for one in packed])
+        term, entry = np.nonzero(self._keys[:, None] == np.ascontiguousarray(own["term"]))
+        counts = np.zeros((len(rows), len(self._keys)), np.float32)
+        counts[owners[entry], term] = own["count"][entry]
+        return counts, np.bincount(owners, own["count"], len(rows)).astype(np.float32)
+
+
+def _shares(weights: Sequence[float]) -> Floats:
+    return np.array(weights, np.float32) / (sum(weights) or 1)
+
+
+def _trust(embedding: Embedding) -> float:
+    """How well the model knows the question's language. It spells out a foreign script letter by letter."""
+    if not embedding.words:
+        return 1.0
+    tokens = [word for word in embedding.words if word[:1].isalnum() or word == "[UNK]"]
+    letters = sum(1 if word == "[UNK]" else len(word) / tokens.count(word) for word in tokens)
+    return min(1.0, max(0.25, (1 - len(tokens) / (letters or 1)) / 0.4))

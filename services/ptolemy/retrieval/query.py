@@ -1,0 +1,44 @@
+"""A question, read once for every stage."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from ptolemy.retrieval import names
+from ptolemy.retrieval.periods import Period, periods
+from ptolemy.retrieval.terms import terms
+
+_MOST_TERMS = 128
+"""Of a pasted page or log, only the first distinct terms are looked up, identifiers first."""
+_ASKS_WHEN = re.compile(
+    r"\W*(?:when|since when|how long|(?:on |in |at )?(?:what|which) (?:date|day|month|year))\b", re.I
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    terms: list[str]
+    """Distinct, in order."""
+    phrases: set[str]
+    """Each run of terms, any of which may be a title."""
+    names: set[str]
+    identifiers: list[str]
+    periods: list[Period]
+    asks_when: bool
+
+
+def read(text: str) -> Query:
+    in_order = terms(text)
+    identifiers = names.identifiers(text)[:16]
+    if len(text.split()) == 1 and in_order and not text.isalpha():
+        identifiers = in_order[:1]
+    return Query(
+        text=text,
+        terms=list(dict.fromkeys([*identifiers, *in_order]))[:_MOST_TERMS],
+        phrases=names.spans(" ".join(in_order[: _MOST_TERMS // 2])) - {""},
+        names={span for name in names.names(text) for span in names.spans(name)},
+        identifiers=identifiers,
+        periods=periods(text, datetime.now(UTC).date()),
+        asks_when=bool(_ASKS_WHEN.match(text)),
+    )
