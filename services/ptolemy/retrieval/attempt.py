@@ -10,10 +10,10 @@ import numpy as np
 
 from ptolemy.database import Transaction
 from ptolemy.errors import Upstream
-from ptolemy.retrieval import candidates, context, graph, lexical, signals, tiers
+from ptolemy.retrieval import candidates, context, entities, graph, lexical, signals, tiers
 from ptolemy.retrieval.communities import Communities, Community
 from ptolemy.retrieval.confidence import confidence
-from ptolemy.retrieval.embedding import Embedder, Embedding, Floats
+from ptolemy.retrieval.embedding import Embedder, Embedding
 from ptolemy.retrieval.pool import Pool
 from ptolemy.retrieval.query import Query
 from ptolemy.retrieval.results import STAGES, Stage, StageReport, Tier
@@ -40,6 +40,7 @@ class Tools:
 
 class Attempt:
     pool: Pool
+    _matches: lexical.Matches
 
     def __init__(self, tools: Tools, tx: Transaction, scope: Scope, query: Query) -> None:
         self._tools, self._on, self._tx, self._scope = tools, tools.settings, tx, scope
@@ -52,20 +53,14 @@ class Attempt:
         self.heads: dict[str, lexical.Head] = {}
         self.idf: dict[str, float] = {}
         self.signals: Signals = {}
+        self.scores = np.empty(0, np.float32)
+        self.confidence = 0.0
         self.communities: list[Community] = []
         self._titles: dict[int, float] = {}
 
     @property
-    def scores(self) -> Floats:
-        return signals.total(self.signals, len(self.pool.rows))
-
-    @property
     def failed(self) -> list[Stage]:
         return [name for name, report in self.stages.items() if report.status == "failed"]
-
-    @property
-    def confidence(self) -> float:
-        return confidence(self.pool, self.scores, len(self.failed)) if self.pool.rows else 0.0
 
     async def run(self, embedding: "asyncio.Future[Embedding] | None", limit: int) -> None:
         """The question is being embedded meanwhile, so the lexical stage costs no time of its own."""
@@ -82,24 +77,29 @@ class Attempt:
             return
         self._done("rrf_maxsim", len(pool.rows))
         self._score()
+        self.scores = signals.weighted(self.signals).sum(axis=0)
         self.tier = tiers.choose(self.query, pool, self.scores)
         await self._expand(limit)
+        self.scores = signals.weighted(self.signals).sum(axis=0)
+        self.confidence = confidence(pool, self.scores, len(self.failed))
 
     async def _lexical(self, depth: int) -> list[int]:
         query, total = self.query, self._scope.chunk_count
-        titles = [f"title:{phrase}" for phrase in query.phrases]
         times = [cue for period in query.periods for cue in period.cues] if self._on.cues else []
-        self.heads = await lexical.heads(self._tx, self._scope, [*query.terms, *titles, *times], depth)
-        worth = {term: lexical.idf(head.frequency, total) for term, head in self.heads.items()}
-        self.idf = {term: worth.get(term) or lexical.idf(0, total) for term in query.terms}
+        looked_for = [*query.terms, *times]
+        self.heads = await lexical.heads(self._tx, self._scope, looked_for, depth)
+        self._matches = lexical.Matches(self.heads, looked_for)
+        frequency = {term: self.heads[term].frequency if term in self.heads else 0 for term in looked_for}
+        self.idf = {term: lexical.idf(frequency[term], total) for term in query.terms}
         if not self._on.lexical:
             return []
-        self._titles = signals.named_titles(query, self.heads, total)
-        for term in worth.keys() & query.identifiers:
-            worth[term] *= 4
-        ids, scores = lexical.scores(self.heads, worth)
-        self._done("lexical", min(len(ids), _DEPTH))
-        ranked: list[int] = ids[np.lexsort((-ids, -scores))[:_CROWDED_DEPTH]].tolist()
+        possible = [key for key, phrase in query.phrases.items() if all(map(frequency.get, phrase.split()))]
+        named = await entities.look_up(self._tx, self._scope, possible)
+        rarity = {term: lexical.rarity(count, total) for term, count in frequency.items()}
+        self._titles = signals.named_titles(query, named, rarity)
+        worth = [rarity[term] * (4 if term in query.identifiers else 1) for term in looked_for]
+        ranked = self._matches.ranked(worth, self._titles)[:_CROWDED_DEPTH]
+        self._done("lexical", min(len(ranked), _DEPTH))
         return ranked
 
     async def _dense(self, embedding: "asyncio.Future[Embedding] | None", count: int) -> list[int]:
@@ -141,7 +141,7 @@ class Attempt:
                 await graph.follow_names(tx, scope, walk, pool, self.query)
             if scope.has_edges:
                 await graph.follow_edges(tx, scope, walk, pool)
-            await pool.add_chunks(tx, graph.targets(walk, pool, self.query, self.heads))
+            await pool.add_chunks(tx, graph.targets(walk, pool, self._matches))
         if self._on.community_summary and self.tier == "architectural_global":
             with self._survivable("community_summary"):
                 self.communities = (await self._tools.communities.of(tx, scope))[:limit]
@@ -153,9 +153,9 @@ class Attempt:
         if self._on.session and (around := context.signals(pool)):
             self.signals |= around
             self._done("session", sum(row["place"] is not None for row in pool.rows))
-        if self._on.graph_ppr and (walk.size or walk.superseded):
+        if self._on.graph_ppr and ((reached := walk.reached) or walk.superseded):
             self.signals |= graph.signals(walk, pool)
-            self._done("graph_ppr", walk.size)
+            self._done("graph_ppr", len(reached))
         elif self.tier == "multi_hop_graph":
             self.tier = "semantic_hybrid"
         if self.communities:

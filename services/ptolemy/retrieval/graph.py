@@ -6,14 +6,13 @@ one measured worse, since it rewards clusters of passages that all say the same.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import numpy as np
 
 from ptolemy.database import Transaction
-from ptolemy.retrieval import lexical, names
+from ptolemy.retrieval import entities, lexical, postings
 from ptolemy.retrieval.embedding import Floats
 from ptolemy.retrieval.pool import Pool
 from ptolemy.retrieval.query import Query
@@ -23,8 +22,7 @@ from ptolemy.retrieval.signals import Signals, column
 SEEDS = 4
 _TARGETS = 5
 """New candidates from each seed."""
-_COMMON = 20
-"""A name in more chunks than this links nothing."""
+_NAMES = (postings.TITLE, postings.NAME, postings.NAME_PART)
 _MOST_NAMES = 64
 _TEMPERATURE = 2.0
 
@@ -60,8 +58,18 @@ class Walk:
     superseded: set[str] = field(default_factory=set)
 
     @property
-    def size(self) -> int:
-        return len({chunk_id for links in self.links for chunk_id in (*links.direct, *links.shared)})
+    def reached(self) -> list[int]:
+        return sorted({chunk_id for links in self.links for chunk_id in (*links.direct, *links.shared)})
+
+    def strengths(self, ids: list[int]) -> Floats:
+        """The direct and the shared link from each seed to each of these chunks."""
+        columns = {chunk_id: at for at, chunk_id in enumerate(ids)}
+        table = np.zeros((2, len(self.links), len(ids)), np.float32)
+        for seed, links in enumerate(self.links):
+            for kind, strengths in enumerate((links.direct, links.shared)):
+                for chunk_id in strengths.keys() & columns.keys():
+                    table[kind, seed, columns[chunk_id]] = strengths[chunk_id]
+        return table
 
 
 def start(pool: Pool, scores: Floats) -> Walk:
@@ -70,35 +78,28 @@ def start(pool: Pool, scores: Floats) -> Walk:
 
 
 async def follow_names(tx: Transaction, scope: Scope, walk: Walk, pool: Pool, query: Query) -> None:
-    mentions = []
+    of_seeds = []
     for at in walk.seeds:
-        row = pool.rows[at]
-        own = names.titles(row["title"])
-        found = sorted(names.names(f"{row['title'] or ''}\n{row['passage']}"))[:_MOST_NAMES]
-        titles = {span: 0.4 for name in found for span in names.spans(name)} | dict.fromkeys(found, 1.0)
-        shared = [name for name in found if name not in query.phrases]
-        mentions.append((shared, {title: sure for title, sure in titles.items() if title not in own}))
-    wanted = {f"name:{name}" for shared, _ in mentions for name in shared}
-    wanted.update(f"title:{title}" for _, titles in mentions for title in titles)
-    heads = await lexical.heads(tx, scope, wanted, _COMMON)
+        own = postings.unpack(pool.rows[at]["postings"])[["term", "kind"]].tolist()
+        of_seeds.append([(key, kind) for key, kind in own if kind in _NAMES][:_MOST_NAMES])
+    found = await entities.look_up(tx, scope, {key for names in of_seeds for key, _ in names})
 
-    for at, links, (shared, titles) in zip(walk.seeds, walk.links, mentions, strict=True):
-        itself = pool.rows[at]["chunk_id"]
-        for title, sure in titles.items():
-            if head := heads.get(f"title:{title}"):
-                # A name that is everywhere says little, and one from the question has been counted already.
-                named = heads.get(f"name:{title}")
-                rarity = min(1, 1.3 * lexical.rarity(named.frequency if named else 0, scope.chunk_count))
-                strength = sure * rarity * (0.3 if title in query.phrases else 1) / head.frequency**0.5
-                for chunk_id in head.ids.tolist():
-                    links.point(chunk_id, strength)
-        for name in shared:
-            if (head := heads.get(f"name:{name}")) and 1 < head.frequency <= _COMMON:
-                strength = 0.8 / (head.frequency - 1) ** 0.5
-                for chunk_id in head.ids.tolist():
+    for at, links, names in zip(walk.seeds, walk.links, of_seeds, strict=True):
+        for key, kind in names:
+            if (entity := found.get(key)) is None:
+                continue
+            asked = key in query.phrases  # the question's own names have been counted already
+            if kind != postings.TITLE and entity.titled:
+                rare = min(1, 1.3 * lexical.rarity(entity.frequency - len(entity.titled), scope.chunk_count))
+                sure = (0.3 if asked else 1) * (0.4 if kind == postings.NAME_PART else 1)
+                for chunk_id in entity.titled:
+                    links.point(chunk_id, rare * sure / len(entity.titled) ** 0.5)
+            if not asked and kind != postings.NAME_PART and 1 < entity.frequency <= entities.COMMON:
+                strength = 0.8 / (entity.frequency - 1) ** 0.5
+                for chunk_id in entity.titled + entity.mentions:
                     links.shared[chunk_id] += strength * (1 - links.shared[chunk_id])
-        links.direct.pop(itself, None)
-        links.shared.pop(itself, None)
+        links.direct.pop(pool.rows[at]["chunk_id"], None)
+        links.shared.pop(pool.rows[at]["chunk_id"], None)
 
 
 async def follow_edges(tx: Transaction, scope: Scope, walk: Walk, pool: Pool) -> None:
@@ -115,29 +116,22 @@ async def follow_edges(tx: Transaction, scope: Scope, walk: Walk, pool: Pool) ->
                 links.point(far_chunk, 1)
 
 
-def targets(walk: Walk, pool: Pool, query: Query, found: Mapping[str, lexical.Head]) -> list[int]:
+def targets(walk: Walk, pool: Pool, matched: lexical.Matches) -> list[int]:
     """The linked chunks worth reading: the postings already fetched tell which hold the terms that a seed lacks."""
-    chosen = []
-    for at, links in zip(walk.seeds, walk.links, strict=True):
-        strength = {id_: 0.6 * value for id_, value in links.shared.items()}
-        for id_, value in links.direct.items():
-            strength[id_] = strength.get(id_, 0) + value
-        if len(strength) > _TARGETS:
-            lacking = zip(query.terms, (pool.term_weights * (pool.counts[at] == 0)).tolist(), strict=True)
-            ids, scores = lexical.scores(found, {term: weight for term, weight in lacking if weight})
-            linked = np.isin(ids, list(strength))
-            adds = dict(zip(ids[linked].tolist(), scores[linked].tolist(), strict=True))
-            strength = {id_: value * (0.1 + adds.get(id_, 0)) for id_, value in strength.items()}
-        chosen += sorted(strength, key=lambda id_: (-strength[id_], id_))[:_TARGETS]
-    return chosen
+    linked = walk.reached
+    if len(linked) <= _TARGETS:
+        return linked
+    lacking = pool.term_weights * (pool.counts[walk.seeds] == 0)
+    direct, shared = walk.strengths(linked)
+    promise = (direct + 0.6 * shared) * (0.1 + lacking @ matched.weights_of(linked)[: lacking.shape[1]])
+    best = np.argsort(-promise, axis=1, kind="stable")[:, :_TARGETS]
+    return [linked[at] for at in best[np.take_along_axis(promise, best, 1) > 0].tolist()]
 
 
 def signals(walk: Walk, pool: Pool) -> Signals:
-    ids = pool.chunk_ids
     # What each candidate would add to each seed's answer.
     gain = np.maximum(pool.matches - pool.matches[walk.seeds, None], 0) @ pool.weights
-    direct = np.array([[links.direct.get(id_, 0) for id_ in ids] for links in walk.links], np.float32)
-    shared = np.array([[links.shared.get(id_, 0) for id_ in ids] for links in walk.links], np.float32)
+    direct, shared = walk.strengths(pool.chunk_ids)
     moves = direct * (0.7 + 3.5 * gain) + shared * (0.05 + 5 * gain)
     moves /= np.maximum(1, moves.sum(axis=1, keepdims=True) / 2)  # a hub spreads its share thinly
     complements = gain[0]

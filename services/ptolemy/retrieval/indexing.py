@@ -104,13 +104,13 @@ class Indexer:
         rows, entries_of_terms = [], []
         frequency: Counter[int] = Counter()
         for chunk_id, (entry, chunk) in numbered:
-            own = postings.weighed(
-                np.r_[chunk.postings, postings.marks(periods.cues(entry.created_at.date()))], mean_length
-            )
+            dates = postings.marks(periods.cues(entry.created_at.date()), postings.DATE)
+            own = postings.joined(postings.weighed(chunk.postings, mean_length), dates)
             place = _place(entry) if chunk is entry.chunks[0] else None
             rows.append((chunk_id, audience_id, entry.observation_id, place, own.tobytes(), chunk.passage))
+            own = postings.inverted(own)
             frequency.update(own["term"].tolist())
-            entries_of_terms += [(audience_id, term, weight, chunk_id) for term, _, weight in own.tolist()]
+            entries_of_terms += [(audience_id, term, weight, chunk_id) for term, _, weight, _ in own.tolist()]
             if len(entries_of_terms) >= _INSERT_AT_ONCE or len(rows) == len(chunks):
                 await tx.insert("postings", "audience_id, term, weight, chunk_id", entries_of_terms)
                 entries_of_terms = []
@@ -133,7 +133,7 @@ class Indexer:
             "SELECT id, audience_id, postings FROM chunks WHERE observation_id = ANY($1)", observation_ids
         )
         for chunk_id, audience_id, packed in ((row[0], row[1], row[2]) for row in chunks):
-            own = postings.unpack(packed)
+            own = postings.inverted(postings.unpack(packed))
             await tx.execute(
                 "DELETE FROM postings WHERE audience_id = $1 AND term = ANY($2) AND weight = ANY($3) AND chunk_id = $4",
                 audience_id,
@@ -156,8 +156,16 @@ def _chunk(document: Document, passage: str) -> Chunk:
     text = f"{document.title}\n{passage}" if document.title else passage
     words = terms(text)
     words += set(terms(" ".join([*document.tags, document.author or ""]))).difference(words)
-    entities = [*(f"name:{name}" for name in names.names(text)), *(f"title:{t}" for t in names.titles(document.title))]
-    return Chunk(passage, text, np.r_[postings.count(words), postings.marks(entities)])
+    titles = names.titles(document.title)
+    mentioned = names.names(text) - titles
+    parts = {part for name in mentioned for part in names.ends(name)} - mentioned - titles
+    own = postings.joined(
+        postings.words(words, set(terms(document.title or ""))),
+        postings.marks(map(postings.name_term, titles), postings.TITLE),
+        postings.marks(map(postings.name_term, mentioned), postings.NAME),
+        postings.marks(map(postings.name_term, parts), postings.NAME_PART),
+    )
+    return Chunk(passage, text, own)
 
 
 def _place(entry: Entry) -> int | None:
@@ -167,7 +175,7 @@ def _place(entry: Entry) -> int | None:
 
 
 async def _discount(tx: Transaction, audience_id: int, chunks: list[postings.Postings]) -> None:
-    gone = np.concatenate(chunks)
+    gone = postings.inverted(postings.joined(*chunks))
     frequency = Counter(gone["term"].tolist())
     await _count_terms(tx, audience_id, {term: -times for term, times in frequency.items()})
     await tx.execute(

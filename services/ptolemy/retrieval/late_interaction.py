@@ -6,8 +6,10 @@ vectors as it has tokens, and ranks as well.
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ptolemy.retrieval.embedding import Embedding, Floats
 from ptolemy.retrieval.terms import STOP_WORDS
@@ -27,14 +29,15 @@ def pack(embedding: Embedding) -> bytes:
     return np.packbits(word_vectors(embedding)[1] > 0, axis=1).tobytes()
 
 
-def best_matches(question: Floats, passages: Sequence[bytes]) -> Floats:
-    """For each passage and each of the question's word vectors, about the cosine of the best match."""
-    dimensions = question.shape[1]
-    width = -(-dimensions // 8)
+def best_matches(question: NDArray[np.uint8], passages: Sequence[bytes]) -> Floats:
+    """For each passage and each of the question's packed words, about the cosine of the best match."""
+    width = question.shape[1]
+    lane = f"u{math.gcd(width, 8)}"
     packed = [passage or bytes(width) for passage in passages]
-    starts = np.cumsum([0, *(len(passage) // width for passage in packed[:-1])])
-    bits = np.unpackbits(np.frombuffer(b"".join(packed), np.uint8).reshape(-1, width), axis=1, count=dimensions)
-    # A unit vector's product with its own signs is about this, so dividing by it makes a perfect match 1.
-    unit = question / (np.linalg.norm(question, axis=1, keepdims=True) * math.sqrt(2 * dimensions / math.pi))
-    best: Floats = 2 * np.maximum.reduceat(bits.astype(np.float32) @ unit.T, starts) - unit.sum(axis=1)
-    return best.clip(0, 1)
+    starts = [0, *accumulate(len(passage) // width for passage in packed[:-1])]
+    words = np.frombuffer(b"".join(packed), lane).reshape(-1, question.view(lane).shape[1]).T.copy()
+    differing = np.bitwise_count(question.view(lane)[:, :, None] ^ words).sum(axis=1, dtype=np.uint16)
+    # The share of bits in which two vectors differ estimates the angle between them.
+    angles = np.minimum.reduceat(differing, starts, axis=1).T * np.float32(math.pi / (8 * width))
+    cosines: Floats = np.maximum(np.cos(angles), 0)
+    return cosines

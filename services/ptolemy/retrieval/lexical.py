@@ -1,27 +1,28 @@
 """BM25 from the postings table, reading a bounded number of rows for each term."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ptolemy.database import Transaction
-from ptolemy.retrieval.postings import key
+from ptolemy.retrieval.postings import FULL_WEIGHT, key
 from ptolemy.retrieval.scope import Scope
 
 Ids = NDArray[np.int64]
 
 # One row for each term and audience. Each posting travels as its chunk's number within the audience, then its weight.
-_HEADS = """
+HEADS = """
     SELECT t.term, t.audience_id, t.chunk_count, (
         SELECT string_agg(CAST((p.chunk_id & 4294967295) * 256 + p.weight AS text), ' ') FROM (
-            SELECT chunk_id, weight FROM postings WHERE audience_id = t.audience_id AND term = t.term
+            SELECT chunk_id, weight FROM postings WHERE audience_id = t.audience_id AND term = t.term {also}
             ORDER BY weight DESC, chunk_id DESC LIMIT $3
         ) p
     ) FROM terms t WHERE t.audience_id = ANY($1) AND t.term = ANY($2)
 """
+_HEADS = HEADS.format(also="")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,9 @@ class Head:
     """The length of the whole list."""
     ids: Ids
     weights: Ids
+
+
+_NO_HEAD = Head(0, np.empty(0, np.int64), np.empty(0, np.int64))
 
 
 async def heads(tx: Transaction, scope: Scope, terms: Iterable[str], depth: int) -> dict[str, Head]:
@@ -56,10 +60,27 @@ def rarity(frequency: int, total: int) -> float:
     return idf(frequency, total) / idf(0, total)
 
 
-def scores(found: Mapping[str, Head], worth: Mapping[str, float]) -> tuple[Ids, NDArray[np.float64]]:
-    """The chunks that hold any of the terms in `worth`, in order of id, with their BM25 scores."""
-    lists = [(found[term], weight / 255) for term, weight in worth.items() if term in found]
-    if not lists:
-        return np.empty(0, np.int64), np.empty(0)
-    ids, index = np.unique(np.concatenate([head.ids for head, _ in lists]), return_inverse=True)
-    return ids, np.bincount(index, np.concatenate([head.weights * weight for head, weight in lists])).astype(float)
+class Matches:
+    """The heads of some terms' lists as one table, with a row for each term and a column for each chunk in them."""
+
+    def __init__(self, found: Mapping[str, Head], terms: Sequence[str]) -> None:
+        lists = [found.get(term, _NO_HEAD) for term in terms] or [_NO_HEAD]
+        self._ids, columns = np.unique(np.concatenate([head.ids for head in lists]), return_inverse=True)
+        rows = np.repeat(np.arange(len(lists)), [len(head.ids) for head in lists])
+        self._weights = np.zeros((len(terms), len(self._ids) + 1), np.float32)  # the last column is for any other chunk
+        self._weights[rows, columns] = np.concatenate([head.weights for head in lists]) / FULL_WEIGHT
+
+    def ranked(self, worth: Sequence[float], bonus: Mapping[int, float]) -> list[int]:
+        """By BM25, given what each term is worth, and the newer of two equals first."""
+        scores = np.array(worth, np.float32) @ self._weights
+        if bonus:
+            scores[self._columns(list(bonus))] += list(bonus.values())
+        ranked: list[int] = self._ids[np.argsort(scores[:-1], kind="stable")[::-1]].tolist()
+        return ranked
+
+    def weights_of(self, ids: list[int]) -> NDArray[np.float32]:
+        return self._weights[:, self._columns(ids)]
+
+    def _columns(self, ids: list[int]) -> Ids:
+        at = np.searchsorted(self._ids, ids)
+        return np.where(np.append(self._ids, 0)[at] == ids, at, len(self._ids))

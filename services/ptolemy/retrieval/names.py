@@ -49,6 +49,13 @@ def normal(name: str) -> str:
     return " ".join(terms(name))
 
 
+def ends(name: str) -> list[str]:
+    """How a name begins and ends, which is where another lies within it: `President Karl Renner`, `Texas A&M`."""
+    words = name.split()
+    cuts = range(1, min(len(words), _LONGEST))
+    return [" ".join(part) for cut in cuts for part in (words[:cut], words[-cut:])]
+
+
 def spans(name: str) -> set[str]:
     """The name and each run of words within it."""
     words = name.split()

@@ -1,6 +1,7 @@
 """The candidates of one search, read under the caller's scope, and how each one matches the question."""
 
 from collections.abc import Collection, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -37,21 +38,19 @@ class Pool:
         self.trust = _trust(embedding) if embedding else 0.0
 
         words, vectors = word_vectors(embedding) if embedding and maxsim else ([], np.empty((0, 0), np.float32))
-        self._words = vectors[:_MOST_WORDS]
+        self._words = np.packbits(vectors[:_MOST_WORDS] > 0, axis=1)
         rarity = [max((idf.get(term, 1) for term in terms(word)), default=0.3) for word in words[:_MOST_WORDS]]
         by_words = 0.9 * self.trust if words else 0
-        self.weights = np.r_[by_words * _shares(rarity), (1 - by_words) * self.term_weights]
+        self.weights = np.concatenate([by_words * _shares(rarity), (1 - by_words) * self.term_weights])
 
         self.rows: list[Row] = []
+        self.chunk_ids: list[int] = []
         self.matches = np.empty((0, len(self.weights)), np.float32)
         self.counts = np.empty((0, len(idf)), np.float32)
         """How often each candidate has each term."""
+        self.in_title = np.empty((0, len(idf)), np.float32)
         self.lengths = np.empty(0, np.float32)
         self.cosines = np.empty(0, np.float32)
-
-    @property
-    def chunk_ids(self) -> list[int]:
-        return [row["chunk_id"] for row in self.rows]
 
     @property
     def bm25(self) -> Floats:
@@ -69,7 +68,7 @@ class Pool:
         if not rows:
             return 0
         rows = sorted(rows, key=lambda row: -row["chunk_id"])  # so that the newer of two equals is first
-        counts, lengths = self._count(rows)
+        counts, in_title, lengths = self._count(rows)
         matches = [np.minimum(counts, 1)]
         if len(self._words):
             matches.insert(0, best_matches(self._words, [row["tokens"] for row in rows]))
@@ -78,20 +77,23 @@ class Pool:
             vectors = np.frombuffer(b"".join([row["vector"] for row in rows]), "<f2").reshape(len(rows), -1)
             cosines = vectors.astype(np.float32) @ self._embedding.vector
         self.rows += rows
+        self.chunk_ids += [row["chunk_id"] for row in rows]
         self.matches = np.concatenate([self.matches, np.concatenate(matches, axis=1)])
         self.counts = np.concatenate([self.counts, counts])
+        self.in_title = np.concatenate([self.in_title, in_title])
         self.lengths = np.concatenate([self.lengths, lengths])
         self.cosines = np.concatenate([self.cosines, cosines])
         return len(rows)
 
-    def _count(self, rows: Sequence[Row]) -> tuple[Floats, Floats]:
+    def _count(self, rows: Sequence[Row]) -> tuple[Floats, Floats, Floats]:
         packed = [row["postings"] for row in rows]
         own = postings.unpack(b"".join(packed))
         owners = np.repeat(np.arange(len(rows)), [len(one) // postings.POSTING.itemsize for one in packed])
         term, entry = np.nonzero(self._keys[:, None] == np.ascontiguousarray(own["term"]))
-        counts = np.zeros((len(rows), len(self._keys)), np.float32)
-        counts[owners[entry], term] = own["count"][entry]
-        return counts, np.bincount(owners, own["count"], len(rows)).astype(np.float32)
+        counts, in_title = np.zeros((2, len(rows), len(self._keys)), np.float32)
+        cells, found = (owners[entry], term), own[entry]
+        counts[cells], in_title[cells] = found["count"], found["kind"] == postings.TITLE_WORD
+        return counts, in_title, np.bincount(owners, own["count"], len(rows)).astype(np.float32)
 
 
 def _shares(weights: Sequence[float]) -> Floats:
@@ -103,5 +105,5 @@ def _trust(embedding: Embedding) -> float:
     if not embedding.words:
         return 1.0
     tokens = [word for word in embedding.words if word[:1].isalnum() or word == "[UNK]"]
-    letters = sum(1 if word == "[UNK]" else len(word) / tokens.count(word) for word in tokens)
+    letters = sum(len(list(run)) if word == "[UNK]" else len(word) for word, run in groupby(tokens))
     return min(1.0, max(0.25, (1 - len(tokens) / (letters or 1)) / 0.4))

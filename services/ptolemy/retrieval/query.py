@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from ptolemy.retrieval import names
 from ptolemy.retrieval.periods import Period, periods
+from ptolemy.retrieval.postings import key, name_term
 from ptolemy.retrieval.terms import terms
 
 _MOST_TERMS = 128
@@ -20,8 +21,8 @@ class Query:
     text: str
     terms: list[str]
     """Distinct, in order."""
-    phrases: set[str]
-    """Each run of terms, any of which may be a title."""
+    phrases: dict[int, str]
+    """Each run of terms, by the key that it would have as a name."""
     names: set[str]
     identifiers: list[str]
     periods: list[Period]
@@ -36,7 +37,7 @@ def read(text: str) -> Query:
     return Query(
         text=text,
         terms=list(dict.fromkeys([*identifiers, *in_order]))[:_MOST_TERMS],
-        phrases=names.spans(" ".join(in_order[: _MOST_TERMS // 2])) - {""},
+        phrases={key(name_term(run)): run for run in names.spans(" ".join(in_order[: _MOST_TERMS // 2])) if run},
         names={span for name in names.names(text) for span in names.spans(name)},
         identifiers=identifiers,
         periods=periods(text, datetime.now(UTC).date()),

@@ -14,7 +14,7 @@ from ptolemy.retrieval.embedding import Embedding
 from ptolemy.retrieval.refinement import respell
 from ptolemy.retrieval.results import Hit, Retrieval, StageReport, Trace
 from ptolemy.retrieval.scope import Scope, resolve
-from ptolemy.retrieval.signals import WEIGHTS
+from ptolemy.retrieval.signals import WEIGHTS, weighted
 from ptolemy.retrieval.snippets import snippet
 
 _REFINE_BELOW = 0.7
@@ -80,11 +80,12 @@ def _hits(attempt: Attempt, project: str, limit: int) -> list[Hit]:
     for at in np.argsort(-scores, kind="stable").tolist():
         best.setdefault(rows[at]["id"], at)
     chosen = list(best.values())[:limit]
-    shares: dict[str, np.ndarray] = {}
-    for name, values in attempt.signals.items():
-        stage, weight = WEIGHTS[name]
-        shares[stage] = shares.get(stage, 0) + weight * values[chosen]
-    table = np.round(np.array([scores[chosen], *shares.values()], float).T / _SCALE, 4).tolist()
+    if not chosen:
+        return []
+    stages = [WEIGHTS[name][0] for name in attempt.signals]
+    shares = list(dict.fromkeys(stages))
+    gather = np.array([[True] * len(stages), *([stage == share for stage in stages] for share in shares)], float)
+    table = (gather @ weighted(attempt.signals)[:, chosen] / _SCALE).round(4).T.tolist()
     return [
         Hit(
             **{name: rows[at][name] for name in _SHOWN},

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ptolemy.retrieval.embedding import Floats
-from ptolemy.retrieval.lexical import Head, rarity
+from ptolemy.retrieval.entities import Entity
 from ptolemy.retrieval.pool import Pool
 from ptolemy.retrieval.query import Query
 from ptolemy.retrieval.terms import terms
@@ -39,14 +39,13 @@ WEIGHTS: dict[str, tuple[str, float]] = {
 }
 """Fitted as one listwise model over dialogue, multi-hop, scientific and code sets; see docs/retrieval.md."""
 
-_TELLS_WHEN = re.compile(
-    r"\b(?:yesterday|to(?:day|night|morrow)|ago|last|next|recently|since|\w+day|weekend|(?:week|month|year)s?|\d{4})\b",
-    re.IGNORECASE,
-)
+_TIME_WORDS = ("day", "night", "tomorrow", " ago", "last ", "next ", "recently", "since ", "week", "month", "year")
+_YEAR = re.compile(r"\d\d\d\d")
 
 
-def total(signals: Signals, size: int) -> Floats:
-    return sum((WEIGHTS[name][1] * values for name, values in signals.items()), np.zeros(size, np.float32))
+def weighted(signals: Signals) -> Floats:
+    """A row for each signal, whose sum is the score."""
+    return np.array([*signals.values()], np.float32) * column([WEIGHTS[name][1] for name in signals])[:, None]
 
 
 def column(values: list[float] | list[bool]) -> Floats:
@@ -63,29 +62,25 @@ def similarity(pool: Pool) -> Signals:
 
 
 def wording(pool: Pool, query: Query, titles: Mapping[int, float]) -> Signals:
-    weight = dict(zip(query.terms, pool.term_weights.tolist(), strict=True))
-    in_title = {title: sum(weight.get(t, 0) for t in set(terms(title))) for row in pool.rows if (title := row["title"])}
-    exact = len(query.identifiers)  # they lead `query.terms`
-    return {
-        "bm25": pool.bm25 * (3 - 2 * pool.trust),
-        "identifier": (pool.counts[:, :exact] > 0) @ pool.term_weights[:exact] / (pool.term_weights[:exact].sum() or 1),
-        "named_title": column([titles.get(row["chunk_id"], 0) for row in pool.rows]),
-        "title_words": column([in_title.get(row["title"], 0) for row in pool.rows]),
-    }
+    signals = {"bm25": pool.bm25 * (3 - 2 * pool.trust), "title_words": pool.in_title @ pool.term_weights}
+    if exact := len(query.identifiers):  # they lead `query.terms`
+        weights = pool.term_weights[:exact]
+        signals["identifier"] = (pool.counts[:, :exact] > 0) @ weights / weights.sum()
+    if titles:
+        signals["named_title"] = column([titles.get(chunk_id, 0) for chunk_id in pool.chunk_ids])
+    return signals
 
 
-def named_titles(query: Query, found: Mapping[str, Head], total: int) -> dict[int, float]:
+def named_titles(query: Query, found: Mapping[int, Entity], rarity: Mapping[str, float]) -> dict[int, float]:
     """The chunks whose title the question names, by how sure that is: a rare, capitalised, unambiguous one is 1."""
-    named = [phrase for phrase in query.phrases if f"title:{phrase}" in found]
+    named = {query.phrases[key]: entity.titled for key, entity in found.items() if entity.titled}
     strength: dict[int, float] = {}
-    for phrase in named:
+    for phrase, chunk_ids in named.items():
         if any(phrase != other and f" {phrase} " in f" {other} " for other in named):
             continue
-        head = found[f"title:{phrase}"]
-        words = [found[term] for term in phrase.split() if term in found]
-        rare = min(1, 0.8 * sum(rarity(word.frequency, total) for word in words))
-        sure = rare * (1 if phrase in query.names else 0.5) / head.frequency**0.5
-        for chunk_id in head.ids.tolist():
+        rare = min(1, 0.8 * sum(rarity.get(term, 0) for term in phrase.split()))
+        sure = rare * (1 if phrase in query.names else 0.5) / len(chunk_ids) ** 0.5
+        for chunk_id in chunk_ids:
             strength[chunk_id] = max(sure, strength.get(chunk_id, 0))
     return strength
 
@@ -98,15 +93,20 @@ def cues(pool: Pool, query: Query) -> Signals:
         signals["author"] = column([row["author"] in named for row in pool.rows])
     if query.periods:
         days = [row["created_at"].date() for row in pool.rows]
-        signals["period"] = column([max(period.closeness(day) for period in query.periods) for day in days])
+        closeness = {day: max(period.closeness(day) for period in query.periods) for day in set(days)}
+        signals["period"] = column([closeness[day] for day in days])
     if query.asks_when:
-        signals["tells_when"] = column([bool(_TELLS_WHEN.search(row["passage"])) for row in pool.rows])
+        signals["tells_when"] = column([_tells_when(row["passage"].lower()) for row in pool.rows])
     return signals
+
+
+def _tells_when(text: str) -> bool:
+    return any(map(text.__contains__, _TIME_WORDS)) or bool(_YEAR.search(text))
 
 
 def standing(pool: Pool) -> Signals:
     """Enough to order near ties, and no more."""
     return {
-        "importance": column([row["importance"] - 0.5 for row in pool.rows]),
-        "reinforced": np.log1p(column([min(row["reinforcements"], 10) for row in pool.rows])),
+        "importance": column([row["importance"] for row in pool.rows]) - 0.5,
+        "reinforced": np.log1p(np.minimum(column([row["reinforcements"] for row in pool.rows]), 10)),
     }
