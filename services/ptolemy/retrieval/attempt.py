@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 _DEPTH = 200
 """Postings read for each term."""
 _ARM = 20
+_TURNS_IN_CONTEXT = 8
 _CROWDED_DEPTH = 1000
 
 
@@ -38,6 +40,11 @@ class Tools:
     settings: RetrievalSettings
 
 
+@cache
+def _untried(on: RetrievalSettings) -> dict[Stage, StageReport]:
+    return {name: StageReport(name=name, status="skipped" if getattr(on, name) else "disabled") for name in STAGES}
+
+
 class Attempt:
     pool: Pool
     _matches: lexical.Matches
@@ -46,9 +53,7 @@ class Attempt:
         self._tools, self._on, self._tx, self._scope = tools, tools.settings, tx, scope
         self.query = query
         self.tier: Tier = "semantic_hybrid"
-        self.stages: dict[Stage, StageReport] = {
-            name: StageReport(name=name, status="skipped" if getattr(self._on, name) else "disabled") for name in STAGES
-        }
+        self.stages: dict[Stage, StageReport] = dict(_untried(self._on))
         self.embedding: Embedding | None = None
         self.heads: dict[str, lexical.Head] = {}
         self.idf: dict[str, float] = {}
@@ -70,9 +75,12 @@ class Attempt:
         self.pool = pool = Pool(
             self._scope, self._tools.embedder.model, self.idf, self.embedding, maxsim=self._on.rrf_maxsim
         )
-        await pool.add_chunks(self._tx, candidates.fuse([by_words[:arm], by_meaning]))
+        fused = candidates.fuse([by_words[:arm], by_meaning])
+        await pool.add(self._tx, fused, around=fused[:_TURNS_IN_CONTEXT] if self._on.session else ())
         if len({row["id"] for row in pool.rows}) < limit and len(pool.rows) < self._scope.chunk_count:
             await self._widen(embedding, arm)
+        if not pool.rows and tiers.is_broad(self.query):
+            await self._survey(limit)
         if not pool.rows:
             return
         self._done("rrf_maxsim", len(pool.rows))
@@ -118,7 +126,7 @@ class Attempt:
 
     async def _widen(self, embedding: "asyncio.Future[Embedding] | None", arm: int) -> None:
         ranked = candidates.fuse([await self._lexical(_CROWDED_DEPTH), await self._dense(embedding, _CROWDED_DEPTH)])
-        await self.pool.add_chunks(self._tx, (await candidates.spread(self._tx, ranked))[: 2 * arm])
+        await self.pool.add(self._tx, (await candidates.spread(self._tx, ranked))[: 2 * arm])
 
     def _score(self) -> None:
         self.signals = signals.similarity(self.pool)
@@ -134,19 +142,14 @@ class Attempt:
         """Bring in what lies next to the best candidates, then score all of them with that context."""
         pool, tx, scope, first, before = self.pool, self._tx, self._scope, self.scores, len(self.pool.rows)
         walk = graph.start(pool, first)
-        if self._on.session and self.tier != "architectural_global":
-            await pool.add_places(tx, context.neighbours(pool, first))
         if self._on.graph_ppr:
             if self.tier == "multi_hop_graph":
                 await graph.follow_names(tx, scope, walk, pool, self.query)
             if scope.has_edges:
                 await graph.follow_edges(tx, scope, walk, pool)
-            await pool.add_chunks(tx, graph.targets(walk, pool, self._matches))
-        if self._on.community_summary and self.tier == "architectural_global":
-            with self._survivable("community_summary"):
-                self.communities = (await self._tools.communities.of(tx, scope))[:limit]
-                await pool.add_chunks(tx, [community.chunk_id for community in self.communities])
-                self._done("community_summary", len(self.communities))
+            await pool.add(tx, graph.targets(walk, pool, self._matches))
+        if self.tier == "architectural_global":
+            await self._survey(limit)
 
         if len(pool.rows) > before:
             self._score()
@@ -161,6 +164,13 @@ class Attempt:
         if self.communities:
             standing = {community.chunk_id: 1 - rank / (4 * limit) for rank, community in enumerate(self.communities)}
             self.signals["represents"] = signals.column([standing.get(id_, 0) for id_ in pool.chunk_ids])
+
+    async def _survey(self, limit: int) -> None:
+        if self._on.community_summary and self._scope.audiences:
+            with self._survivable("community_summary"):
+                self.communities = (await self._tools.communities.of(self._tx, self._scope))[:limit]
+                await self.pool.add(self._tx, [community.chunk_id for community in self.communities])
+                self._done("community_summary", len(self.communities))
 
     def _done(self, stage: Stage, count: int) -> None:
         if self.stages[stage].status != "disabled":

@@ -2,19 +2,11 @@
 
 import numpy as np
 
-from ptolemy.retrieval.embedding import Floats
 from ptolemy.retrieval.pool import Pool
 from ptolemy.retrieval.signals import Signals, column
 
-_SEEDS = 6
 _USUAL_LENGTH = 3.0
 """The logarithm of the terms in a turn that says something."""
-
-
-def neighbours(pool: Pool, scores: Floats) -> list[int]:
-    """The places of the turns next to the best candidates."""
-    places = (pool.rows[at]["place"] for at in np.argsort(-scores)[:_SEEDS])
-    return [place + step for place in places if place is not None for step in (-1, 1, 2)]
 
 
 def signals(pool: Pool) -> Signals:
@@ -26,16 +18,18 @@ def signals(pool: Pool) -> Signals:
     matches = np.vstack([pool.matches, np.zeros(len(pool.weights), np.float32)])
     own = matches[turns]
     around = np.array([[row_at.get(place + step, nothing) for place in places] for step in (-1, -2, 1, 2)])
-    sessions = np.array(places) >> 24
-    whole = np.where((sessions[:, None] == sessions)[:, :, None], own, 0).max(axis=1)
+    by_place = np.argsort(places)
+    _, starts, sessions = np.unique(np.array(places)[by_place] >> 24, return_index=True, return_inverse=True)
+    whole = np.empty(len(turns), np.float32)
+    whole[by_place] = (np.maximum.reduceat(own[by_place], starts) @ pool.weights)[sessions]
 
     fit = pool.matches @ pool.weights + pool.cosines / 2
-    stands_out = np.r_[np.maximum(fit - np.median(fit) + 0.1, 0), 0]
+    stands_out = np.append(np.maximum(fit - np.sort(fit)[nothing // 2] + 0.1, 0), 0)
     asks = column([*("?" in row["passage"] for row in pool.rows), False])
     of_turns = {
         "turn_before": np.maximum(matches[around[0]] - own, 0) @ pool.weights,
         "turns_around": np.maximum(matches[around].max(axis=0) - own, 0) @ pool.weights,
-        "whole_session": whole @ pool.weights,
+        "whole_session": whole,
         "replies": (stands_out * asks)[around[0]],
         "substance": np.minimum(np.log1p(pool.lengths[turns]) - _USUAL_LENGTH, 0.7),
     }

@@ -12,13 +12,19 @@ from ptolemy.retrieval.late_interaction import best_matches, word_vectors
 from ptolemy.retrieval.scope import Scope
 from ptolemy.retrieval.terms import terms
 
-_SELECT = """
+# The chunks in $1, and the turns next to those in $4. `+ 0` keeps a planner from starting at the audience.
+_CHUNKS = """
     SELECT c.id AS chunk_id, c.place, c.postings, c.passage, e.vector, e.tokens, o.id, o.title, o.type, o.author,
         o.session_id, o.source, o.created_at, o.importance, o.reinforcements
-    FROM chunks c JOIN observations o ON o.id = c.observation_id
-    LEFT JOIN embeddings e ON e.chunk_id = c.id AND e.model = $3 WHERE c.audience_id + 0 = ANY($2) AND {} = ANY($1)
-"""  # `+ 0` keeps a planner from starting at the audience
-_BY_ID, _BY_PLACE = _SELECT.format("c.id"), _SELECT.format("c.place")
+    FROM (
+        SELECT id, audience_id, observation_id, place, postings, passage FROM chunks WHERE id = ANY($1)
+        UNION ALL
+        SELECT n.id, n.audience_id, n.observation_id, n.place, n.postings, n.passage
+        FROM chunks s JOIN chunks n ON n.place BETWEEN s.place - 1 AND s.place + 2
+        WHERE s.id = ANY($4) AND NOT n.id = ANY($1)
+    ) c JOIN observations o ON o.id = c.observation_id
+    LEFT JOIN embeddings e ON e.chunk_id = c.id AND e.model = $3 WHERE c.audience_id + 0 = ANY($2)
+"""
 _MOST_WORDS = 64
 
 
@@ -57,17 +63,14 @@ class Pool:
         """As a share of the most that any passage could score."""
         return postings.saturation(self.counts, self.lengths[:, None] / self._scope.mean_length) @ self.term_weights
 
-    async def add_chunks(self, tx: Transaction, ids: Collection[int]) -> int:
-        return await self._add(tx, _BY_ID, set(ids).difference(self.chunk_ids))
-
-    async def add_places(self, tx: Transaction, places: Collection[int]) -> int:
-        return await self._add(tx, _BY_PLACE, set(places).difference(row["place"] for row in self.rows))
-
-    async def _add(self, tx: Transaction, sql: str, keys: set[int]) -> int:
-        rows = await tx.fetch(sql, list(keys), self._scope.ids, self._model) if keys else []
-        if not rows:
-            return 0
-        rows = sorted(rows, key=lambda row: -row["chunk_id"])  # so that the newer of two equals is first
+    async def add(self, tx: Transaction, ids: Collection[int], around: Sequence[int] = ()) -> None:
+        """Read these chunks, and the neighbouring turns of those in `around`."""
+        if not (wanted := set(ids).difference(self.chunk_ids)):
+            return
+        found = await tx.fetch(_CHUNKS, list(wanted), self._scope.ids, self._model, list(around))
+        # Newest first, so that it wins a tie.
+        if not (rows := [row for _, row in sorted({-row["chunk_id"]: row for row in found}.items())]):
+            return
         counts, in_title, lengths = self._count(rows)
         matches = [np.minimum(counts, 1)]
         if len(self._words):
@@ -83,13 +86,12 @@ class Pool:
         self.in_title = np.concatenate([self.in_title, in_title])
         self.lengths = np.concatenate([self.lengths, lengths])
         self.cosines = np.concatenate([self.cosines, cosines])
-        return len(rows)
 
     def _count(self, rows: Sequence[Row]) -> tuple[Floats, Floats, Floats]:
         packed = [row["postings"] for row in rows]
         own = postings.unpack(b"".join(packed))
         owners = np.repeat(np.arange(len(rows)), [len(one) // postings.POSTING.itemsize for one in packed])
-        term, entry = np.nonzero(self._keys[:, None] == np.ascontiguousarray(own["term"]))
+        term, entry = np.divmod(np.flatnonzero(self._keys[:, None] == own["term"].copy()), max(1, len(own)))
         counts, in_title = np.zeros((2, len(rows), len(self._keys)), np.float32)
         cells, found = (owners[entry], term), own[entry]
         counts[cells], in_title[cells] = found["count"], found["kind"] == postings.TITLE_WORD

@@ -37,8 +37,8 @@ class Search:
                 best = Attempt(self._tools, tx, scope, query.read(question))
                 await best.run(embedding, limit)
                 confidence, refinements = best.confidence, 0
-                unsure = self._tools.settings.crag and confidence < _REFINE_BELOW and scope.audiences
-                if unsure and (second := await self._refined(tx, scope, best, limit)):
+                unsure = self._tools.settings.crag and confidence < _REFINE_BELOW and not best.communities
+                if unsure and scope.audiences and (second := await self._refined(tx, scope, best, limit)):
                     refinements = 1
                     if second.confidence > confidence:
                         best, confidence = second, second.confidence

@@ -1,5 +1,8 @@
 """The part of a passage to show in a list of results."""
 
+from bisect import bisect
+from itertools import accumulate
+
 _LENGTH = 280
 _LEAD = 60
 
@@ -10,12 +13,13 @@ def snippet(passage: str, idf: dict[str, float]) -> str:
     if len(text) <= _LENGTH:
         return text
     lowered = text.lower()
-    found = [(at, weight) for term, weight in idf.items() if (at := lowered.find(term.removesuffix("i") or term)) >= 0]
-
-    def weight_from(start: int) -> float:
-        return sum(weight for at, weight in found if start <= at < start + _LENGTH - 20)
-
-    start = max([0, *(min(max(0, at - _LEAD), len(text) - _LENGTH) for at, _ in found)], key=weight_from)
+    found = sorted((at, idf[term]) for term in idf if (at := lowered.find(term.removesuffix("i") or term)) >= 0)
+    places, before = [at for at, _ in found], [0, *accumulate(weight for _, weight in found)]
+    start, most = 0, 0.0
+    for first, at in enumerate(places):
+        opening = 0 if at < _LENGTH - 20 and not first else min(max(0, at - _LEAD), len(text) - _LENGTH)
+        if (held := before[bisect(places, max(at, opening + _LENGTH - 20))] - before[first]) > most:
+            start, most = opening, held
     end = start + _LENGTH
     if start:
         start = text.find(" ", start, start + 20) + 1 or start

@@ -100,36 +100,54 @@ class Postgres:
         self._pool = pool
         self._column_types: dict[str, dict[str, str]] = {}
         self._subscriptions = Subscriptions()
+        self._releases: set[asyncio.Task[None]] = set()
         self._listener: asyncio.Task[None] | None = None
 
     async def wait_until_usable(self) -> None:
         await wait_until_usable(self._settings.database)
         self.usable = True
 
-    def read(self, principal: Principal) -> AbstractAsyncContextManager[Transaction]:
-        return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", principal)
-
-    def write(self, principal: Principal) -> AbstractAsyncContextManager[Transaction]:
-        return self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED", principal)
+    @asynccontextmanager
+    async def read(self, principal: Principal) -> AsyncIterator[Transaction]:
+        connection = await self._borrow()
+        try:
+            yield await self._begin(connection, "REPEATABLE READ READ ONLY", principal)
+        finally:
+            self._give_back(connection)
 
     @asynccontextmanager
-    async def _transaction(self, begin: str, principal: Principal) -> AsyncIterator[Transaction]:
-        if not self.usable:
-            raise Upstream("the store is not reachable or not yet migrated", code="store_failed")
-        connection = await _guarded(self._pool.acquire(timeout=30))
+    async def write(self, principal: Principal) -> AsyncIterator[Transaction]:
+        connection = await self._borrow()
         try:
-            tx = _Transaction(connection, self._column_types)
-            await tx.execute(f"{begin}; {_binding(self._settings.tenant_id, self._settings.workspace_id, principal)}")
-            yield tx
+            yield await self._begin(connection, "READ COMMITTED", principal)
             if await _guarded(connection.execute("COMMIT")) != "COMMIT":
                 raise Upstream("the store failed and undid the transaction", code="store_failed")
-        except BaseException:
-            with suppress(*FAILURES):
-                await connection.execute("ROLLBACK", timeout=5)
-            raise
         finally:
+            self._give_back(connection)
+
+    async def _borrow(self) -> Any:
+        if not self.usable:
+            raise Upstream("the store is not reachable or not yet migrated", code="store_failed")
+        return await _guarded(self._pool.acquire(timeout=30))
+
+    async def _begin(self, connection: Any, isolation: str, principal: Principal) -> Transaction:
+        tx = _Transaction(connection, self._column_types)
+        binding = _binding(self._settings.tenant_id, self._settings.workspace_id, principal)
+        await tx.execute(f"BEGIN ISOLATION LEVEL {isolation}; {binding}")
+        return tx
+
+    def _give_back(self, connection: Any) -> None:
+        """Whatever is still open is rolled back on the way to the pool, and the caller does not wait for that."""
+
+        async def release() -> None:
+            with suppress(*FAILURES):
+                if connection.is_in_transaction():
+                    await connection.execute("ROLLBACK", timeout=5)
             with suppress(*FAILURES):
                 await self._pool.release(connection, timeout=5)
+
+        self._releases.add(task := asyncio.create_task(release()))
+        task.add_done_callback(self._releases.discard)
 
     def subscribe(self, channel: str) -> AbstractAsyncContextManager[asyncio.Event]:
         self._listener = self._listener or asyncio.create_task(self._listen())
