@@ -8,8 +8,8 @@ from hypothesis import settings as hypothesis_settings
 
 from ptolemy.runtime.apps import local_app
 from ptolemy.settings import Settings
+from scripts.postgres import postgres_server
 from tests.support.parts import part
-from tests.support.postgres import postgres_server
 from tests.support.serving import TOKEN, open_runtime, serving
 
 hypothesis_settings.register_profile(

@@ -7,8 +7,8 @@ from contextlib import suppress
 import httpx
 import pytest
 
+from scripts.postgres import free_port
 from tests.cli.program import FACTS
-from tests.support.postgres import free_port
 
 pytestmark = pytest.mark.slow
 

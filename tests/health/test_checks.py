@@ -15,7 +15,7 @@ from ptolemy.runtime.apps import service_app
 from ptolemy.runtime.embedder import load_embedder
 from ptolemy.runtime.health import health_checks
 from ptolemy.settings import Settings
-from tests.support.postgres import postgres_server
+from scripts.postgres import postgres_server
 from tests.support.serving import open_runtime, serving
 
 PATIENT = {"timeout_ms": 30_000}

@@ -10,9 +10,9 @@ from ptolemy.runtime.server import migrate
 from ptolemy.settings import Settings
 from ptolemy.store.ledger import migrations
 from ptolemy.store.postgres import open_postgres
+from scripts.postgres import postgres_server
 from tests.support.damage import DAMAGE
 from tests.support.memory import member, save_as
-from tests.support.postgres import postgres_server
 from tests.support.serving import TOKEN, open_runtime
 
 OWNER = owner("owner", "test")

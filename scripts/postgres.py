@@ -1,4 +1,4 @@
-"""A throwaway PostgreSQL server on loopback, with the two roles that Ptolemy needs."""
+"""A throwaway PostgreSQL server on loopback, with the two roles that Ptolemy needs, for tests and benchmarks."""
 
 import os
 import shutil
@@ -6,22 +6,25 @@ import socket
 import subprocess
 import tempfile
 import uuid
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tests.support.parts import part
+from scripts.tools import CACHE
 
 
-def free_port():
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+        return int(probe.getsockname()[1])
 
 
 class PostgresServer:
-    def __init__(self, folder, options):
+    def __init__(self, folder: str, options: str) -> None:
         self.folder, self.options, self.port = folder, options, free_port()
 
-    def _run(self, program, *args):
-        command = [str(part("postgres/bin") / program), *args]
+    def _run(self, program: str, *args: str) -> str:
+        path = CACHE / "postgres" / "bin" / program
+        assert path.exists(), f"{path} is missing; `make tools` installs it"
+        command = [str(path), *args]
         if os.geteuid() == 0:
             # PostgreSQL refuses root. Another user in a namespace of its own can still read root's cache folder.
             command = ["unshare", "--user", "--map-user=65534", "--map-group=65534", *command]
@@ -29,27 +32,27 @@ class PostgresServer:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def create(self):
+    def create(self) -> None:
         self._run("initdb", "-D", self.folder, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
 
-    def start(self):
+    def start(self) -> None:
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' {self.options}"
         self._run("pg_ctl", "start", "-w", "-D", self.folder, "-l", f"{self.folder}/log", "-o", options)
 
-    def stop(self):
+    def stop(self) -> None:
         self._run("pg_ctl", "stop", "-w", "-D", self.folder, "-m", "immediate")
 
-    def url(self, role, database):
+    def url(self, role: str, database: str) -> str:
         return f"postgresql://{role}@127.0.0.1:{self.port}/{database}"
 
-    def sql(self, *statements, database="postgres", role="postgres"):
+    def sql(self, *statements: str, database: str = "postgres", role: str = "postgres") -> str:
         commands = [word for statement in statements for word in ("-c", statement)]
         return self._run("psql", "-XAtq", "-v", "ON_ERROR_STOP=1", self.url(role, database), *commands).strip()
 
-    def dump(self, database):
+    def dump(self, database: str) -> str:
         return self._run("pg_dump", "--restrict-key=same", self.url("postgres", database))
 
-    def new_database(self):
+    def new_database(self) -> dict[str, str]:
         """The `database` settings for an empty one."""
         name = f"test_{uuid.uuid4().hex}"
         self.sql(f"CREATE DATABASE {name} OWNER migrator")
@@ -57,7 +60,7 @@ class PostgresServer:
 
 
 @contextmanager
-def postgres_server(options="-c fsync=off -c max_connections=200"):
+def postgres_server(options: str = "-c fsync=off -c max_connections=200") -> Iterator[PostgresServer]:
     server = PostgresServer(tempfile.mkdtemp(prefix="ptolemy-postgres-"), options)
     server.create()
     server.start()
