@@ -1,0 +1,1 @@
+"""Ptolemy beside Mem0 and Hindsight. `__main__` states the method."""
