@@ -61,7 +61,8 @@ class Pool:
     @property
     def bm25(self) -> Floats:
         """As a share of the most that any passage could score."""
-        return postings.saturation(self.counts, self.lengths[:, None] / self._scope.mean_length) @ self.term_weights
+        saturation: Floats = postings.saturation(self.counts, self.lengths[:, None] / self._scope.mean_length)
+        return saturation @ self.term_weights
 
     async def add(self, tx: Transaction, ids: Collection[int], around: Sequence[int] = ()) -> None:
         """Read these chunks, and the neighbouring turns of those in `around`."""

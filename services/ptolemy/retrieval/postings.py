@@ -52,7 +52,7 @@ def weighed(postings: Postings, mean_length: float) -> Postings:
 
 def inverted(postings: Postings) -> Postings:
     """A part of a name is only looked up from its chunk, in case it is a title. No search arrives by it."""
-    return postings[postings["kind"] != NAME_PART]
+    return np.compress(postings["kind"] != NAME_PART, postings)
 
 
 def joined(*parts: Postings) -> Postings:
