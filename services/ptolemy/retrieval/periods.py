@@ -10,12 +10,13 @@ _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + "|sept"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
 _WRITTEN = re.compile(
-    rf"\b(?:(?P<before>{_DAY}) (?:of )?)?(?P<month>{_MONTH})\b\.?(?: (?P<after>{_DAY})\b)?(?:,? ?(?:of )?(?P<year>{_YEAR})\b)?",
-    re.IGNORECASE,
+    rf"\b(?:(?P<before>{_DAY}) (?:of )?)?(?P<month>{_MONTH})\b\.?"
+    rf"(?: (?P<after>{_DAY})\b)?(?:,? ?(?:of )?(?P<year>{_YEAR})\b)?",
+    re.IGNORECASE | re.ASCII,  # or a long s would match `s`, and a dotted capital I would match `i`
 )
 _ISO = re.compile(rf"\b({_YEAR})-([01]\d)(?:-([0-3]\d))?\b")
 _BARE_YEAR = re.compile(rf"(?<![\w.:/-])({_YEAR})(?![\w/-]|[.:]\w)")
-_RELATIVE = re.compile(r"\b(today|yesterday|(?:this|last|past) (?:week|month|year))\b", re.IGNORECASE)
+_RELATIVE = re.compile(r"\b(today|yesterday|(?:this|last|past) (?:week|month|year))\b", re.IGNORECASE | re.ASCII)
 _LEADS_TO_A_MONTH = re.compile(r"\b(?:in|during|of|since|last|early|late|mid)[ -]$", re.IGNORECASE)
 _TOLD_WITHIN = timedelta(7)
 """People write of a thing for some days after it happens."""

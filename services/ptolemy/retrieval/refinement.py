@@ -1,4 +1,4 @@
-"""The one reformulation: a word that neither the project nor the embedder knows is respelt as one that the project has."""
+"""The one reformulation: a word unknown to the project and the embedder is respelt as one that the project has."""
 
 import re
 from collections import Counter
