@@ -32,7 +32,7 @@ postgresql:
     # The cluster's default class when empty.
     className: ""
   resources:
-    requests: {cpu: 100m, memory: 256Mi}
+    requests: {cpu: 100m, memory: 768Mi}
     limits: {memory: 2Gi}
 
 brains:

@@ -36,4 +36,4 @@ SQL
 pg_ctl stop --timeout=86400
 
 unset PASSWORD MIGRATION_PASSWORD
-exec postgres $options -c "listen_addresses=*"
+exec postgres $options -c "listen_addresses=*" -c shared_buffers=512MB

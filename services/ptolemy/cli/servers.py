@@ -41,7 +41,11 @@ def serve(
     uvloop.run(serve_local(load(data=data, brain={"model": model}), host, port, on_ready))
 
 
-def service(name: Annotated[Service, typer.Argument(help="Which service to run.")], port: Port) -> None:
+def service(
+    name: Annotated[Service, typer.Argument(help="Which service to run.")],
+    port: Port,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "0.0.0.0",
+) -> None:
     """Run one service on PostgreSQL, as the chart does."""
     import uvloop
 
@@ -51,7 +55,7 @@ def service(name: Annotated[Service, typer.Argument(help="Which service to run."
         from ptolemy.runtime.server import serve_service
 
         log_as_server()
-        uvloop.run(serve_service(load(), name.value, port))
+        uvloop.run(serve_service(load(), name.value, host, port))
 
 
 def migrate(as_json: Json = False) -> None:

@@ -23,10 +23,10 @@ async def open_server(settings: Settings) -> AsyncIterator[Runtime]:
         yield runtime
 
 
-async def serve_service(settings: Settings, service: Service, port: int) -> None:
+async def serve_service(settings: Settings, service: Service, host: str, port: int) -> None:
     """Listen at once, so that probes are answered, and become ready when the database is."""
     async with open_postgres(settings, wait=False) as database, _runtime(settings, database) as runtime:
-        listener = Listener(service_app(runtime, service), "0.0.0.0", port)
+        listener = Listener(service_app(runtime, service), host, port)
         waiting = asyncio.create_task(database.wait_until_usable())
         waiting.add_done_callback(lambda _: None if database.usable else listener.stop())
         await listener.run()
