@@ -21,6 +21,8 @@ _PASSAGES = """
 _EDGES = f"""
     SELECT e.source_id, e.target_id, e.type FROM edges e
     WHERE e.target_id = ANY($1) AND e.valid_from <= $3 AND (e.valid_until IS NULL OR e.valid_until > $3)
+        AND e.source_audience_id + 0 IN (SELECT id FROM visible_audiences)
+        AND e.target_audience_id + 0 IN (SELECT id FROM visible_audiences)
         AND EXISTS (SELECT 1 FROM chunks c WHERE c.observation_id = e.source_id AND c.audience_id + 0 = ANY($2))
     ORDER BY e.type <> 'supersedes', e.id LIMIT {_MOST_EDGES}
 """

@@ -35,7 +35,7 @@ class Vocabulary:
         """The keys of its terms, weighed by how many of its passages have them and how few others do."""
         held, inside = np.unique(self._index[np.isin(self._owners, group)], return_counts=True)
         frequency = self._frequency[held]
-        weights = inside * (inside / frequency) ** 0.5 * np.log1p(self._size / frequency)
+        weights = inside * (inside / frequency) ** 0.5 * np.log((self._size + 10) / frequency)
         return dict(zip(self._keys[held].tolist(), weights.tolist(), strict=True))
 
 
