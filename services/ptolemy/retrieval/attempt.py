@@ -69,7 +69,7 @@ class Attempt:
 
     async def run(self, embedding: "asyncio.Future[Embedding] | None", limit: int) -> None:
         """The question is being embedded meanwhile, so the lexical stage costs no time of its own."""
-        arm = max(_ARM, limit + 10)
+        arm = max(_ARM, limit + 5)
         by_words = await self._lexical(_DEPTH)
         by_meaning = await self._dense(embedding, arm)
         self.pool = pool = Pool(

@@ -20,11 +20,13 @@ from ptolemy.retrieval.scope import Scope
 from ptolemy.retrieval.signals import Signals, column
 
 SEEDS = 4
-_TARGETS = 5
-"""New candidates from each seed."""
+_TARGETS = 8
+"""The most new candidates."""
 _NAMES = (postings.TITLE, postings.NAME, postings.NAME_PART)
 _MOST_NAMES = 64
 _TEMPERATURE = 2.0
+_FAINTEST = 0.3
+"""A seed that far behind the best moves too little weight to be worth following."""
 
 _EDGES = """
     SELECT e.{near}, e.type, e.source_id, e.target_id, (SELECT min(c.id) FROM chunks c WHERE c.observation_id = e.{far}
@@ -75,8 +77,9 @@ class Walk:
 
 
 def start(pool: Pool, scores: Floats) -> Walk:
-    seeds = np.argsort(-scores, kind="stable")[:SEEDS]
-    return Walk(seeds.tolist(), np.exp((scores[seeds] - scores.max()) / _TEMPERATURE), [Links() for _ in seeds])
+    restart = np.exp((scores - scores.max()) / _TEMPERATURE)
+    seeds = [at for at in np.argsort(-scores, kind="stable")[:SEEDS].tolist() if restart[at] >= _FAINTEST]
+    return Walk(seeds, restart[seeds], [Links() for _ in seeds])
 
 
 async def follow_names(tx: Transaction, scope: Scope, walk: Walk, pool: Pool, query: Query) -> None:
@@ -120,14 +123,13 @@ async def follow_edges(tx: Transaction, scope: Scope, walk: Walk, pool: Pool) ->
 
 def targets(walk: Walk, pool: Pool, matched: lexical.Matches) -> list[int]:
     """The linked chunks worth reading: the postings already fetched tell which hold the terms that a seed lacks."""
-    linked = walk.reached
+    linked = sorted(set(walk.reached).difference(pool.chunk_ids))
     if len(linked) <= _TARGETS:
         return linked
     lacking = pool.term_weights * (pool.counts[walk.seeds] == 0)
     direct, shared = walk.strengths(linked)
     promise = (direct + 0.6 * shared) * (0.1 + lacking @ matched.weights_of(linked)[: lacking.shape[1]])
-    best = np.argsort(-promise, axis=1, kind="stable")[:, :_TARGETS]
-    return [linked[at] for at in best[np.take_along_axis(promise, best, 1) > 0].tolist()]
+    return [linked[at] for at in np.argsort(-walk.restart @ promise, kind="stable")[:_TARGETS].tolist()]
 
 
 def signals(walk: Walk, pool: Pool) -> Signals:

@@ -22,7 +22,7 @@ _IDENTIFIER = re.compile(
     re.VERBOSE,
 )
 _CODE_SPAN = re.compile(r"`([^`\n]{2,60})`")
-_QUALIFIER = re.compile(r"\s*[(,:]")
+_QUALIFIER = re.compile(r"[(,:]")
 
 
 def identifiers(text: str) -> list[str]:

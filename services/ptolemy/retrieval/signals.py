@@ -16,7 +16,7 @@ Signals = dict[str, Floats]
 WEIGHTS: dict[str, tuple[str, float]] = {
     # signal: the stage that it is reported under, and its weight
     "bm25": ("lexical", 1.6),
-    "identifier": ("lexical", 8.0),
+    "identifier": ("lexical", 14.0),
     "named_title": ("lexical", 3.5),
     "title_words": ("lexical", 1.8),
     "cosine": ("dense", 7.0),

@@ -28,6 +28,7 @@ _CHANNEL = "ptolemy"
 # just after an import, and they cannot see a project's size through the parameters.
 _SESSION = """
     SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
+    SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_material = off; SET enable_memoize = off;
     SET max_parallel_workers_per_gather = 0; SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 64;
 """
 
