@@ -95,7 +95,7 @@ class Ptolemy:
         env = {f"PTOLEMY_DATABASE_{name.upper()}": url for name, url in server.new_database().items()}
         env["PTOLEMY_CONFIG"] = os.devnull
         subprocess.run([PTOLEMY, "migrate"], env=ENV | env, stdout=subprocess.DEVNULL, check=True)
-        return cls(["service", "api"], env)
+        return cls(["service", "api", "--host", "127.0.0.1"], env)
 
     @contextmanager
     def running(self, **settings: object) -> Iterator["Ptolemy"]:
