@@ -11,11 +11,12 @@ import numpy as np
 
 from ptolemy.database import Transaction
 from ptolemy.errors import Upstream
-from ptolemy.retrieval import candidates, context, entities, graph, lexical, signals, tiers
+from ptolemy.retrieval import candidates, context, graph, lexical, signals, tiers
 from ptolemy.retrieval.communities import Communities, Community
 from ptolemy.retrieval.confidence import confidence
 from ptolemy.retrieval.embedding import Embedder, Embedding
 from ptolemy.retrieval.pool import Pool
+from ptolemy.retrieval.postings import name_term
 from ptolemy.retrieval.query import Query
 from ptolemy.retrieval.results import STAGES, Stage, StageReport, Tier
 from ptolemy.retrieval.scope import Scope
@@ -95,16 +96,16 @@ class Attempt:
         query, total = self.query, self._scope.chunk_count
         times = [cue for period in query.periods for cue in period.cues] if self._on.cues else []
         looked_for = [*query.terms, *times]
-        self.heads = await lexical.heads(self._tx, self._scope, looked_for, depth)
+        self.heads = await lexical.heads(
+            self._tx, self._scope, [*looked_for, *map(name_term, query.phrases.values())], depth
+        )
         self._matches = lexical.Matches(self.heads, looked_for)
         frequency = {term: self.heads[term].frequency if term in self.heads else 0 for term in looked_for}
         self.idf = {term: lexical.idf(frequency[term], total) for term in query.terms}
         if not self._on.lexical:
             return []
-        possible = [key for key, phrase in query.phrases.items() if all(map(frequency.get, phrase.split()))]
-        named = await entities.look_up(self._tx, self._scope, possible)
         rarity = {term: lexical.rarity(count, total) for term, count in frequency.items()}
-        self._titles = signals.named_titles(query, named, rarity)
+        self._titles = signals.named_titles(query, self.heads, rarity)
         worth = [rarity[term] * (4 if term in query.identifiers else 1) for term in looked_for]
         ranked = self._matches.ranked(worth, self._titles)[:_CROWDED_DEPTH]
         self._done("lexical", min(len(ranked), _DEPTH))

@@ -13,16 +13,20 @@ from ptolemy.retrieval.scope import Scope
 from ptolemy.retrieval.terms import terms
 
 # The chunks in $1, and the turns next to those in $4. The outer joins, `+ 0` and `coalesce` leave a planner no other
-# place to start than at those ids, whatever its statistics say.
+# place to start than at those ids, whatever its statistics say. The LIMIT keeps the arithmetic out of the join, where
+# row level security would bar it from the index.
 _CHUNKS = """
     SELECT c.id AS chunk_id, c.place, c.postings, c.passage, e.vector, e.tokens, o.id, o.title, o.type, o.author,
         o.session_id, o.source, o.created_at, o.importance, o.reinforcements
     FROM (
         SELECT id, observation_id, place, postings, passage FROM chunks WHERE id = ANY($1) AND audience_id + 0 = ANY($2)
         UNION ALL
-        SELECT n.id, n.observation_id, n.place, n.postings, n.passage FROM chunks s
-        LEFT JOIN chunks n ON n.place BETWEEN s.place - 1 AND s.place + 2 AND n.audience_id + 0 = s.audience_id
-        WHERE s.id = ANY($4) AND s.audience_id + 0 = ANY($2) AND NOT coalesce(n.id, s.id) = ANY($1)
+        SELECT n.id, n.observation_id, n.place, n.postings, n.passage FROM (
+            SELECT id, audience_id, place - 1 AS earliest, place + 2 AS latest FROM chunks
+            WHERE id = ANY($4) AND audience_id + 0 = ANY($2) LIMIT 100
+        ) s
+        LEFT JOIN chunks n ON n.place BETWEEN s.earliest AND s.latest AND n.audience_id + 0 = s.audience_id
+        WHERE NOT coalesce(n.id, s.id) = ANY($1)
     ) c
     LEFT JOIN observations o ON o.id = c.observation_id LEFT JOIN embeddings e ON e.chunk_id = c.id AND e.model = $3
 """

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from ptolemy.retrieval.embedding import Floats
-from ptolemy.retrieval.entities import Entity
+from ptolemy.retrieval.lexical import Head
 from ptolemy.retrieval.pool import Pool
+from ptolemy.retrieval.postings import FULL_WEIGHT, name_term
 from ptolemy.retrieval.query import Query
 from ptolemy.retrieval.terms import terms
 
@@ -71,9 +72,10 @@ def wording(pool: Pool, query: Query, titles: Mapping[int, float]) -> Signals:
     return signals
 
 
-def named_titles(query: Query, found: Mapping[int, Entity], rarity: Mapping[str, float]) -> dict[int, float]:
+def named_titles(query: Query, found: Mapping[str, Head], rarity: Mapping[str, float]) -> dict[int, float]:
     """The chunks whose title the question names, by how sure that is: a rare, capitalised, unambiguous one is 1."""
-    named = {query.phrases[key]: entity.titled for key, entity in found.items() if entity.titled}
+    heads = {phrase: head for phrase in query.phrases.values() if (head := found.get(name_term(phrase)))}
+    named = {phrase: ids for phrase, head in heads.items() if (ids := head.ids[head.weights == FULL_WEIGHT].tolist())}
     strength: dict[int, float] = {}
     for phrase, chunk_ids in named.items():
         if any(phrase != other and f" {phrase} " in f" {other} " for other in named):

@@ -129,7 +129,11 @@ class Postgres:
     async def _borrow(self) -> Any:
         if not self.usable:
             raise Upstream("the store is not reachable or not yet migrated", code="store_failed")
-        return await _guarded(self._pool.acquire(timeout=30))
+        return await _guarded(self._acquire())
+
+    async def _acquire(self) -> Any:
+        async with asyncio.timeout(30):
+            return await self._pool.acquire()
 
     async def _begin(self, connection: Any, isolation: str, principal: Principal) -> Transaction:
         tx = _Transaction(connection, self._column_types)
