@@ -16,6 +16,11 @@ BEGIN
     ignored := set_config('ptolemy.projects', (principal -> 'projects')::text, true);
     ignored := set_config('ptolemy.clearance', principal ->> 'clearance', true);
     ignored := set_config('ptolemy.maintenance', principal ->> 'maintenance', true);
+    ignored := set_config('ptolemy.audiences', '', true);
+    -- A snapshot's audiences cannot change, so the few of a narrow binding are worked out once for all its statements.
+    IF current_setting('transaction_read_only') = 'on' AND jsonb_typeof(principal -> 'projects' -> 0) = 'string' THEN
+        ignored := set_config('ptolemy.audiences', visible_audience_ids()::text, true);
+    END IF;
 END $$;
 
 CREATE FUNCTION bound(name text) RETURNS text LANGUAGE sql STABLE
@@ -45,7 +50,9 @@ END $$;
 -- For a table with audience_id.
 CREATE PROCEDURE follow_audience(name regclass, also text DEFAULT 'true') LANGUAGE plpgsql AS $$
 BEGIN
-    CALL protect(name, format('audience_id IN (SELECT visible_audience_ids()) AND (%s)', also));
+    CALL protect(name, format(
+        'audience_id IN (SELECT unnest(coalesce(bound(%L)::bigint[], visible_audience_ids()))) AND (%s)', 'audiences', also
+    ));
 END $$;
 
 CREATE PROCEDURE keep_viewers_out(VARIADIC names regclass[]) LANGUAGE plpgsql AS $$
@@ -92,15 +99,15 @@ CALL isolate('audiences', $$
 $$);
 CREATE VIEW visible_audiences WITH (security_invoker) AS SELECT * FROM audiences;
 
--- Runs once a statement. The policy above decides; the branch only lets the index find a few projects among many.
-CREATE FUNCTION visible_audience_ids() RETURNS SETOF bigint LANGUAGE plpgsql STABLE ROWS 4 AS $$
+-- The policy above decides; the branch only lets the index find a few projects among many.
+CREATE FUNCTION visible_audience_ids() RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF bound_projects() = 'null' THEN
-        RETURN QUERY SELECT id FROM audiences;
-    ELSE
-        RETURN QUERY SELECT id FROM audiences
-            WHERE project = ANY (ARRAY(SELECT jsonb_array_elements_text(bound_projects())));
+        RETURN ARRAY(SELECT id FROM audiences);
     END IF;
+    RETURN ARRAY(
+        SELECT id FROM audiences WHERE project = ANY (ARRAY(SELECT jsonb_array_elements_text(bound_projects())))
+    );
 END $$;
 
 CREATE TABLE sessions (
@@ -118,6 +125,7 @@ CREATE TABLE observations (
     audience_id bigint NOT NULL REFERENCES audiences ON DELETE CASCADE,
     status text NOT NULL CHECK (status IN ('active', 'deleted', 'archived', 'superseded')),
     fingerprint text NOT NULL,
+    size integer NOT NULL, -- of the content in bytes, so that a page is cut before it is read
     revision integer NOT NULL,
     content text NOT NULL,
     title text,
@@ -137,12 +145,13 @@ CREATE TABLE observations (
     created_at timestamptz NOT NULL,
     updated_at timestamptz NOT NULL
 );
-CREATE UNIQUE INDEX observations_once ON observations (audience_id, fingerprint) WHERE status = 'active';
-CREATE UNIQUE INDEX observations_topic ON observations (audience_id, topic_key)
+CREATE UNIQUE INDEX observations_once ON observations (fingerprint, audience_id) WHERE status = 'active';
+CREATE UNIQUE INDEX observations_topic ON observations (topic_key, audience_id)
     WHERE status = 'active' AND topic_key IS NOT NULL;
 CREATE INDEX observations_newest ON observations (audience_id, status, created_at, id);
-CREATE INDEX observations_session ON observations (audience_id, session_id, turn) WHERE session_id IS NOT NULL;
-CREATE INDEX observations_source ON observations (audience_id, source) WHERE source IS NOT NULL;
+CREATE INDEX observations_session ON observations (audience_id, session_id, status, created_at, id)
+    WHERE session_id IS NOT NULL;
+CREATE INDEX observations_source ON observations (audience_id, source, status, created_at, id) WHERE source IS NOT NULL;
 CALL follow_audience('observations');
 
 -- What an observation said before. Seeing one takes the right to its audience then, and to the observation now.
@@ -150,24 +159,32 @@ CREATE TABLE revisions (
     observation_id uuid NOT NULL REFERENCES observations ON DELETE CASCADE,
     revision integer NOT NULL,
     audience_id bigint NOT NULL,
+    subject_id text NOT NULL,
+    size integer NOT NULL,
     observation jsonb NOT NULL,
     PRIMARY KEY (observation_id, revision)
 );
 CALL follow_audience('revisions', 'EXISTS (SELECT FROM observations o WHERE o.id = observation_id OFFSET 0)');
 
+-- Seeing an edge takes the right to the audiences that its ends had when it was made, and to both ends now.
 CREATE TABLE edges (
     id uuid PRIMARY KEY,
     source_id uuid NOT NULL REFERENCES observations ON DELETE CASCADE,
     target_id uuid NOT NULL REFERENCES observations ON DELETE CASCADE,
+    source_audience_id bigint NOT NULL,
+    target_audience_id bigint NOT NULL,
     type text NOT NULL,
     valid_from timestamptz NOT NULL,
     valid_until timestamptz,
-    created_at timestamptz NOT NULL,
-    UNIQUE (source_id, target_id, type, valid_from)
+    created_at timestamptz NOT NULL
 );
+CREATE INDEX edges_source ON edges (source_id);
+CREATE INDEX edges_newest ON edges (source_audience_id, id);
 CREATE INDEX edges_target ON edges (target_id);
 CALL protect('edges', $$
-    EXISTS (SELECT FROM observations o WHERE o.id = source_id OFFSET 0)
+    source_audience_id IN (SELECT unnest(visible_audience_ids()))
+    AND target_audience_id IN (SELECT unnest(visible_audience_ids()))
+    AND EXISTS (SELECT FROM observations o WHERE o.id = source_id OFFSET 0)
     AND EXISTS (SELECT FROM observations o WHERE o.id = target_id OFFSET 0)
 $$);
 

@@ -33,6 +33,7 @@ CREATE TABLE observations (
     audience_id integer NOT NULL REFERENCES audiences ON DELETE CASCADE,
     status text NOT NULL CHECK (status IN ('active', 'deleted', 'archived', 'superseded')),
     fingerprint text NOT NULL,
+    size integer NOT NULL,
     revision integer NOT NULL,
     title text,
     type text NOT NULL,
@@ -52,17 +53,20 @@ CREATE TABLE observations (
     updated_at timestamptz NOT NULL,
     content text NOT NULL -- last, so that reading the other columns never walks a long text
 );
-CREATE UNIQUE INDEX observations_once ON observations (audience_id, fingerprint) WHERE status = 'active';
-CREATE UNIQUE INDEX observations_topic ON observations (audience_id, topic_key)
+CREATE UNIQUE INDEX observations_once ON observations (fingerprint, audience_id) WHERE status = 'active';
+CREATE UNIQUE INDEX observations_topic ON observations (topic_key, audience_id)
     WHERE status = 'active' AND topic_key IS NOT NULL;
 CREATE INDEX observations_newest ON observations (audience_id, status, created_at, id);
-CREATE INDEX observations_session ON observations (audience_id, session_id, turn) WHERE session_id IS NOT NULL;
-CREATE INDEX observations_source ON observations (audience_id, source) WHERE source IS NOT NULL;
+CREATE INDEX observations_session ON observations (audience_id, session_id, status, created_at, id)
+    WHERE session_id IS NOT NULL;
+CREATE INDEX observations_source ON observations (audience_id, source, status, created_at, id) WHERE source IS NOT NULL;
 
 CREATE TABLE revisions (
     observation_id text NOT NULL REFERENCES observations ON DELETE CASCADE,
     revision integer NOT NULL,
     audience_id integer NOT NULL,
+    subject_id text NOT NULL,
+    size integer NOT NULL,
     observation text NOT NULL,
     PRIMARY KEY (observation_id, revision)
 );
@@ -71,12 +75,15 @@ CREATE TABLE edges (
     id text NOT NULL PRIMARY KEY,
     source_id text NOT NULL REFERENCES observations ON DELETE CASCADE,
     target_id text NOT NULL REFERENCES observations ON DELETE CASCADE,
+    source_audience_id integer NOT NULL,
+    target_audience_id integer NOT NULL,
     type text NOT NULL,
     valid_from timestamptz NOT NULL,
     valid_until timestamptz,
-    created_at timestamptz NOT NULL,
-    UNIQUE (source_id, target_id, type, valid_from)
+    created_at timestamptz NOT NULL
 );
+CREATE INDEX edges_source ON edges (source_id);
+CREATE INDEX edges_newest ON edges (source_audience_id, id);
 CREATE INDEX edges_target ON edges (target_id);
 
 CREATE TABLE chunks (

@@ -113,13 +113,14 @@ def _batches(observations: list[Observation]) -> Iterator[list[Observation]]:
 async def _stored(api: Api, project: str, found: Found) -> dict[tuple[str, str], dict[str, Observation]]:
     """What earlier runs saved, by key prefix and source, then by key. Only a folder can have lost whole files."""
     stored: defaultdict[tuple[str, str], dict[str, Observation]] = defaultdict(dict)
-    sources: list[str | None] = [None] if found.folders else [file.source for file in found.files]
-    for source in sources:
+    for only in _filters(found):
         cursor = None
         while True:
             try:
-                page = await api.get("/api/observations", project=project, source=source, limit=200, cursor=cursor)
+                page = await api.get("/api/observations", project=project, limit=200, cursor=cursor, **only)
             except PtolemyError as error:
+                if error.status in (400, 413):
+                    break  # A path too long to be a source: nothing was saved under it, and its save will say so.
                 if error.status != 403:
                     raise
                 return {}  # The project is new. If it is forbidden instead, the first save says so.
@@ -129,6 +130,15 @@ async def _stored(api: Api, project: str, found: Found) -> dict[tuple[str, str],
             if not (cursor := page["next_cursor"]):
                 break
     return stored
+
+
+def _filters(found: Found) -> list[dict[str, str]]:
+    """One listing for each folder, and one for each file outside them all."""
+    prefixes = {"" if folder.path == folder.root else f"{folder.source.rstrip('/')}/" for folder in found.folders}
+    if "" in prefixes:
+        return [{}]
+    outside = {file.source for file in found.files if not file.source.startswith(tuple(prefixes))}
+    return [*({"source_prefix": prefix} for prefix in prefixes), *({"source": source} for source in outside)]
 
 
 async def _delete(api: Api, observations: Iterable[Observation], outcome: Outcome) -> None:

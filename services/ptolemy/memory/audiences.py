@@ -1,13 +1,21 @@
 """Finds or makes the audience that a write goes to, and with it the project."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import datetime
 
-from ptolemy.access import Classification, Principal
-from ptolemy.database import Transaction, fetch_one
+from ptolemy.access import Classification, Principal, Role
+from ptolemy.database import Database, Transaction, fetch_one
 from ptolemy.errors import Forbidden
 
 AudienceKey = tuple[str, Classification, str]
 """The project, the classification, and the subject of personal rows or else the empty string."""
+VISIBLE = "IN (SELECT id FROM visible_audiences)"
+
+
+def narrowed(principal: Principal, project: str | None) -> Principal:
+    """Statements name no project: `visible_audiences` holds only those of the principal that they run as."""
+    return principal if project is None else principal.within(project)
 
 
 def authorize(principal: Principal, key: AudienceKey) -> None:
@@ -19,6 +27,14 @@ def authorize(principal: Principal, key: AudienceKey) -> None:
 async def lock_project(tx: Transaction, project: str) -> None:
     """Writers of one project take turns, since they share its term counts. Lock several in sorted order."""
     await tx.lock(f"project {project}")
+
+
+@asynccontextmanager
+async def writing_to(database: Database, principal: Principal, project: str) -> AsyncIterator[Transaction]:
+    principal.require(Role.member)
+    async with database.write(principal.within(project)) as tx:
+        await lock_project(tx, project)
+        yield tx
 
 
 async def find(tx: Transaction, key: AudienceKey) -> int | None:

@@ -1,25 +1,37 @@
-"""Observations page by page, newest first. A cursor names a position, so writes between pages repeat nothing."""
+"""Observations page by page. Each audience is one range of an index, and the ranges are merged here."""
 
-from base64 import urlsafe_b64decode, urlsafe_b64encode
-from datetime import datetime
+from collections.abc import Sequence
+from typing import Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from ptolemy.database import Transaction
-from ptolemy.errors import Invalid
+from ptolemy.access import Classification
+from ptolemy.database import Row, Transaction
 from ptolemy.memory import rows
-from ptolemy.memory.observation import Locator, Observation, Time
+from ptolemy.memory.observation import Locator, Observation, Status, Time, Type, Visibility
+from ptolemy.memory.paging import Conditions, Cursors, Paged, fitting
 from ptolemy.text import Name
 
-_POSITION = TypeAdapter(tuple[Time, UUID])
+_CURSORS = Cursors(TypeAdapter(tuple[Time, UUID]))
+_TIME = TypeAdapter(Time)
 
 
-class Query(BaseModel):
+class Query(Paged):
     project: Name | None = None
+    status: Status = "active"
+    type: Type | None = None
+    scope: Visibility | None = None
+    classification: Classification | None = None
+    session_id: Name | None = None
+    author: Name | None = None
+    tag: Name | None = None
+    topic_key: Locator | None = None
     source: Locator | None = None
-    limit: int = Field(50, ge=1, le=500)
-    cursor: str | None = None
+    source_prefix: Locator | None = None
+    since: Time | None = Field(None, description="Created at this time or later.")
+    until: Time | None = Field(None, description="Created before this time.")
+    order: Literal["newest", "oldest"] = "newest"
 
 
 class Page(BaseModel):
@@ -28,28 +40,49 @@ class Page(BaseModel):
 
 
 async def page(tx: Transaction, query: Query) -> Page:
-    conditions = ["o.status = 'active'"]
-    args: list[object] = []
-    for column, value in {"a.project": query.project, "o.source": query.source}.items():
-        if value is not None:
-            args.append(value)
-            conditions.append(f"{column} = ${len(args)}")
+    found = await positions(tx, query)
+    shown = fitting(found, query.limit)
+    cursor = _CURSORS.write((shown[-1]["created_at"], UUID(shown[-1]["id"]))) if len(found) > len(shown) else None
+    return Page(observations=await rows.by_ids(tx, [row["id"] for row in shown]), next_cursor=cursor)
+
+
+async def positions(tx: Transaction, query: Query) -> Sequence[Row]:
+    """The `created_at`, `id` and `size` of the first matches: one more than the limit, if there are that many."""
+    newest = query.order == "newest"
+    order = "ORDER BY o.created_at DESC, o.id DESC" if newest else "ORDER BY o.created_at, o.id"
+    found: list[Row] = []
+    for head, audience_id in sorted(await _heads(tx, query, order), reverse=newest):
+        if len(found) > query.limit and (head < found[-1][0] if newest else head > found[-1][0]):
+            break
+        where = _conditions(query)
+        where.add("o.audience_id = {}", audience_id)
+        sql = f"SELECT o.created_at, o.id, o.size FROM observations o WHERE {where} {order}"
+        found += await tx.fetch(f"{sql} LIMIT {where.parameter(query.limit + 1)}", *where.args)
+        found = sorted(found, key=lambda row: (row[0], row[1]), reverse=newest)[: query.limit + 1]
+    return found
+
+
+async def _heads(tx: Transaction, query: Query, order: str) -> list[tuple[Time, int]]:
+    """The time of each audience's first match, so that among thousands only those that reach the page are read."""
+    where = _conditions(query)
+    head = f"SELECT o.created_at FROM observations o WHERE o.audience_id = a.id AND {where} {order} LIMIT 1"
+    wanted = {None: "true", "project": "a.personal_to = ''", "personal": "a.personal_to <> ''"}[query.scope]
+    if query.classification:
+        wanted += f" AND a.classification = {where.parameter(query.classification)}"
+    found = await tx.fetch(f"SELECT ({head}), a.id FROM visible_audiences a WHERE {wanted}", *where.args)
+    return [(_TIME.validate_python(row[0]), row[1]) for row in found if row[0] is not None]
+
+
+def _conditions(query: Query) -> Conditions:
+    # One of four fixed words, spelled out so that the partial index on topic keys applies.
+    where = Conditions(f"o.status = '{query.status}'")
+    for column in ("type", "session_id", "author", "topic_key", "source"):
+        where.add(f"o.{column} = {{}}", getattr(query, column))
+    where.add("has_tag(o.tags, {})", query.tag)
+    where.add("substr(o.source, 1, length({0})) = {0}", query.source_prefix)
+    where.add("o.created_at >= {}", query.since)
+    where.add("o.created_at < {}", query.until)
     if query.cursor:
-        args += _position(query.cursor)
-        conditions.append(f"(o.created_at, o.id) < (${len(args) - 1}, ${len(args)})")
-    where = f"{' AND '.join(conditions)} ORDER BY o.created_at DESC, o.id DESC LIMIT ${len(args) + 1}"
-    found = await rows.select(tx, where, *args, query.limit + 1)
-    more = len(found) > query.limit
-    return Page(observations=found[: query.limit], next_cursor=_cursor(found[query.limit - 1]) if more else None)
-
-
-def _cursor(last: Observation) -> str:
-    return urlsafe_b64encode(_POSITION.dump_json((last.created_at, UUID(last.id)))).decode()
-
-
-def _position(cursor: str) -> tuple[datetime, str]:
-    try:
-        time, id_ = _POSITION.validate_json(urlsafe_b64decode(cursor))
-    except ValueError:
-        raise Invalid("the cursor is not a `next_cursor` that this API gave") from None
-    return time, str(id_)
+        time, id_ = _CURSORS.read(query.cursor)
+        where.add(f"(o.created_at, o.id) {'<' if query.order == 'newest' else '>'} ({{}}, {{}})", time, str(id_))
+    return where

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import secrets
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
+from uuid import UUID
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
 from ptolemy.access import Classification
 from ptolemy.retrieval.indexing import Document
@@ -34,6 +36,12 @@ Tags = Annotated[list[Name], Field(max_length=64), AfterValidator(lambda tags: l
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
+def new_id(now: datetime) -> str:
+    """A version 7 UUID. Ids sort in the order of saving, which breaks ties between equal given times."""
+    milliseconds, microseconds = divmod(int(now.timestamp()) * 10**6 + now.microsecond, 1000)
+    return str(UUID(int=milliseconds << 80 | 7 << 76 | microseconds * 4 << 64 | 2 << 62 | secrets.randbits(62)))
+
+
 class Draft(BaseModel):
     """An observation to save."""
 
@@ -57,7 +65,7 @@ class Draft(BaseModel):
 
 
 class Changes(BaseModel):
-    """The fields to revise. What is left out stays as it is."""
+    """The fields to revise. What is left out stays as it is; null clears an optional field."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -72,6 +80,18 @@ class Changes(BaseModel):
     source: Locator | None = None
     confidence: Share | None = None
     importance: Share | None = None
+    if_revision: int | None = Field(None, description="Refuse the change unless this is still the current revision.")
+
+    @field_validator("content", "type", "scope", "classification", "tags", "confidence", "importance")
+    @classmethod
+    def _not_null(cls, value: object) -> object:
+        if value is None:
+            raise ValueError("cannot be cleared; leave it out to keep it")
+        return value
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True, exclude={"if_revision"})
 
 
 class Observation(BaseModel):
@@ -107,6 +127,10 @@ class Observation(BaseModel):
     @property
     def document(self) -> Document:
         return Document(self.title, self.content, tuple(self.tags), self.author)
+
+    @property
+    def size(self) -> int:
+        return len(self.content.encode())
 
     @property
     def fingerprint(self) -> str:

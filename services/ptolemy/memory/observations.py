@@ -1,17 +1,17 @@
-"""Saving, reading and deleting observations."""
+"""The life of an observation, from its first save to its purge."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from ptolemy.access import Principal, Role
-from ptolemy.database import Database, Transaction
+from ptolemy.database import Database
 from ptolemy.errors import Invalid
-from ptolemy.memory import audiences, listing, merging, rows, writing
+from ptolemy.memory import audiences, changing, edges, listing, merging, revisions, rows, writing
 from ptolemy.memory.merging import Plan, Saved
-from ptolemy.memory.observation import Draft, Observation
+from ptolemy.memory.observation import Changes, Draft, Observation, new_id
+from ptolemy.memory.paging import Paged
 from ptolemy.retrieval.indexing import Indexer
 
 
@@ -29,7 +29,7 @@ class Memory:
         writer = _writer(principal, incoming)
         async with self._database.read(writer) as tx:
             likely = merging.plan(incoming, await writing.twins(tx, incoming))
-        prepared = await self._indexer.prepare(likely.final[id_].document for id_ in likely.to_index)
+        prepared = await self._prepare(likely)
         async with self._database.write(writer) as tx:
             for project in sorted({observation.project for observation in incoming}):
                 await audiences.lock_project(tx, project)
@@ -39,36 +39,66 @@ class Memory:
 
     async def get(self, principal: Principal, id_: UUID) -> Observation:
         async with self._database.read(principal) as tx:
-            found = await rows.by_id(tx, id_)
-        if found.status == "deleted":
-            raise rows.missing(id_)
-        return found
+            return await rows.living(tx, id_)
 
     async def page(self, principal: Principal, query: listing.Query) -> listing.Page:
-        async with self._database.read(principal.within(query.project) if query.project else principal) as tx:
+        if query.status == "deleted":
+            principal.require(Role.member)  # only those who could restore them
+        async with self._database.read(audiences.narrowed(principal, query.project)) as tx:
             return await listing.page(tx, query)
 
-    async def delete(self, principal: Principal, id_: UUID) -> None:
-        async with self._changing(principal, id_) as (tx, old):
-            if old.status == "deleted":
-                raise rows.missing(id_)
-            gone = old.model_copy(update={"status": "deleted", "updated_at": datetime.now(UTC)})
-            await writing.carry_out(tx, self._indexer, Plan(final={gone.id: gone}, to_index={gone.id}), {})
+    async def history(self, principal: Principal, id_: UUID, query: Paged) -> revisions.History:
+        async with self._database.read(principal) as tx:
+            return await revisions.page(tx, await rows.living(tx, id_), query)
 
-    @asynccontextmanager
-    async def _changing(self, principal: Principal, id_: UUID) -> AsyncIterator[tuple[Transaction, Observation]]:
-        """The observation as it is once its project is locked."""
+    async def revise(self, principal: Principal, id_: UUID, changes: Changes) -> Observation:
+        return await self._change(principal, id_, lambda old: changing.revise(principal, old, changes))
+
+    async def delete(self, principal: Principal, id_: UUID) -> None:
+        await self._change(principal, id_, lambda old: changing.set_status(old, "deleted"))
+
+    async def archive(self, principal: Principal, id_: UUID) -> Observation:
+        return await self._change(principal, id_, lambda old: changing.set_status(old, "archived"))
+
+    async def restore(self, principal: Principal, id_: UUID) -> Observation:
+        return await self._change(principal, id_, lambda old: changing.set_status(old, "active"))
+
+    async def purge(self, principal: Principal, id_: UUID) -> None:
+        """The foreign keys take its revisions and edges along, even those that the caller cannot see."""
+        seen = await self._peek(principal, id_)
+        async with audiences.writing_to(self._database, principal, seen.project) as tx:
+            old = await rows.by_id(tx, id_)
+            changing.authorize_purge(principal, old)
+            await self._indexer.remove(tx, [old.id])
+            await tx.execute("DELETE FROM observations WHERE id = $1", old.id)
+
+    async def _change(self, principal: Principal, id_: UUID, decide: Callable[[Observation], Plan]) -> Observation:
+        """Decide twice: first to learn what to embed, then under the project's lock on the row as it is by then."""
+        seen = await self._peek(principal, id_)
+        prepared = await self._prepare(decide(seen))
+        async with audiences.writing_to(self._database, principal, seen.project) as tx:
+            old = await rows.by_id(tx, id_)
+            plan = decide(old)
+            new = plan.final.get(old.id, old)
+            await changing.check(tx, principal, old, new)
+            await writing.carry_out(tx, self._indexer, plan, prepared)
+            if new.audience_id != old.audience_id:
+                await edges.follow_move(tx, old.audience_id, new.audience_id)
+        return new
+
+    async def _peek(self, principal: Principal, id_: UUID) -> Observation:
         principal.require(Role.member)
         async with self._database.read(principal) as tx:
-            project = (await rows.by_id(tx, id_)).project
-        async with self._database.write(principal.within(project)) as tx:
-            await audiences.lock_project(tx, project)
-            yield tx, await rows.by_id(tx, id_)
+            return await rows.by_id(tx, id_)
+
+    async def _prepare(self, plan: Plan) -> writing.Prepared:
+        changed = (plan.final[id_] for id_ in plan.to_index)
+        return await self._indexer.prepare(o.document for o in changed if o.status == "active")
 
 
 def _observation(principal: Principal, draft: Draft, now: datetime) -> Observation:
     filled = {
-        "id": str(uuid4()),
+        "id": new_id(now),
         "classification": draft.classification or "internal",
         "subject_id": principal.acting_for(draft.subject_id).subject,
         "created_at": draft.created_at or now,

@@ -9,12 +9,13 @@ from ptolemy.errors import NotFound
 from ptolemy.memory.observation import Observation
 
 _FIELDS = [name for name in Observation.model_fields if name not in ("project", "scope", "classification")]
-_COLUMNS = [*_FIELDS, "fingerprint"]
+_COLUMNS = [*_FIELDS, "fingerprint", "size"]
 _REPLACE = f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:])}"
 
+# The `+ 0` keeps a planner from walking a whole audience to find a few ids.
 SELECT = f"""
     SELECT {", ".join(f"o.{name}" for name in _FIELDS)}, a.project, a.classification, a.personal_to
-    FROM observations o JOIN visible_audiences a ON a.id = o.audience_id
+    FROM observations o JOIN visible_audiences a ON a.id = o.audience_id + 0
 """
 
 
@@ -35,6 +36,20 @@ async def by_id(tx: Transaction, id_: UUID) -> Observation:
     raise missing(id_)
 
 
+async def living(tx: Transaction, id_: UUID) -> Observation:
+    """In any status but deleted."""
+    found = await by_id(tx, id_)
+    if found.status == "deleted":
+        raise missing(id_)
+    return found
+
+
+async def by_ids(tx: Transaction, ids: list[str]) -> list[Observation]:
+    """In the order of `ids`."""
+    found = {o.id: o for o in await select(tx, "o.id = ANY($1)", ids)}
+    return [found[id_] for id_ in ids if id_ in found]
+
+
 def missing(id_: UUID) -> NotFound:
     return NotFound(f"there is no observation {id_}")
 
@@ -42,8 +57,3 @@ def missing(id_: UUID) -> NotFound:
 async def put(tx: Transaction, observations: Iterable[Observation]) -> None:
     rows = [[json.dumps(o.tags) if name == "tags" else getattr(o, name) for name in _COLUMNS] for o in observations]
     await tx.insert("observations", ", ".join(_COLUMNS), rows, _REPLACE)
-
-
-async def keep_revisions(tx: Transaction, observations: Iterable[Observation]) -> None:
-    rows = [(o.id, o.revision, o.audience_id, o.model_dump_json()) for o in observations]
-    await tx.insert("revisions", "observation_id, revision, audience_id, observation", rows)

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ptolemy.database import Transaction
-from ptolemy.memory import audiences, rows
+from ptolemy.database import Row, Transaction
+from ptolemy.memory import audiences, revisions, rows
 from ptolemy.memory.merging import Plan
 from ptolemy.memory.observation import Observation
 from ptolemy.retrieval.indexing import Chunk, Document, Entry, Indexer
@@ -17,17 +17,20 @@ async def twins(tx: Transaction, observations: Iterable[Observation]) -> list[Ob
     by_audience = defaultdict(list)
     for observation in observations:
         by_audience[observation.audience].append(observation)
-    found = []
+    found: list[Row] = []
     for key, group in by_audience.items():
         if (audience_id := await audiences.find(tx, key)) is None:
             continue
-        active = "o.audience_id = $1 AND o.status = 'active'"
-        if topics := [o.topic_key for o in group if o.topic_key]:
-            where = f"{active} AND o.topic_key IS NOT NULL AND o.topic_key = ANY($2)"
-            found += await rows.select(tx, where, audience_id, topics)
-        if prints := [o.fingerprint for o in group if not o.topic_key]:
-            found += await rows.select(tx, f"{active} AND o.fingerprint = ANY($2)", audience_id, prints)
-    return found
+        topics = [o.topic_key for o in group if o.topic_key]
+        for column, values in {
+            "topic_key": topics,
+            "fingerprint": [o.fingerprint for o in group if not o.topic_key],
+        }.items():
+            if values:
+                # `+ 0` keeps a planner with poor statistics from reading the whole audience.
+                where = f"{column} = ANY($2) AND {column} IS NOT NULL AND status = 'active' AND audience_id + 0 = $1"
+                found += await tx.fetch(f"SELECT id FROM observations WHERE {where}", audience_id, values)
+    return await rows.select(tx, "o.id = ANY($1)", [row[0] for row in found]) if found else []
 
 
 async def carry_out(tx: Transaction, indexer: Indexer, plan: Plan, prepared: Prepared) -> None:
@@ -40,7 +43,7 @@ async def carry_out(tx: Transaction, indexer: Indexer, plan: Plan, prepared: Pre
         observation.audience_id = ids[key]
     await _take_turns(tx, [o for o in final if o.session_id and o.turn is None])
     await rows.put(tx, final)
-    await rows.keep_revisions(tx, plan.history)
+    await revisions.keep(tx, plan.history)
 
     changed = [o for o in final if o.id in plan.to_index]
     await indexer.remove(tx, [o.id for o in changed])

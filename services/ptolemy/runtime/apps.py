@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from fastapi import APIRouter, FastAPI
 
-from ptolemy.api import observations, search
+from ptolemy.api import edges, observations, overview, search, sessions
 from ptolemy.health import routes as health
 from ptolemy.http.app import make_app
 from ptolemy.rag import chat
@@ -21,6 +21,9 @@ def _routers(runtime: Runtime, service: Service) -> list[APIRouter]:
             return [
                 search.router(runtime.search, runtime.settings.default_project),
                 observations.router(runtime.memory),
+                sessions.router(runtime.sessions),
+                edges.router(runtime.edges),
+                overview.router(runtime.overview, runtime.settings.default_project),
             ]
         case "health":
             return [health.router(runtime.health)]

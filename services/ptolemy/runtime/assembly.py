@@ -9,7 +9,10 @@ from ptolemy.brain.waker import Waker
 from ptolemy.database import Database
 from ptolemy.health.report import Health
 from ptolemy.http.caller import Authenticate
+from ptolemy.memory.edges import Edges
 from ptolemy.memory.observations import Memory
+from ptolemy.memory.overview import Overview
+from ptolemy.memory.sessions import Sessions
 from ptolemy.retrieval.attempt import Tools
 from ptolemy.retrieval.communities import Communities
 from ptolemy.retrieval.embedding import Embedder
@@ -37,6 +40,9 @@ class Runtime:
     settings: Settings
     seams: Seams
     memory: Memory
+    sessions: Sessions
+    edges: Edges
+    overview: Overview
     search: Search
     answers: Answers
     health: Health
@@ -50,6 +56,9 @@ async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> Asyn
             settings=settings,
             seams=seams,
             memory=Memory(seams.database, Indexer(embedder, seams.vectors)),
+            sessions=Sessions(seams.database),
+            edges=Edges(seams.database),
+            overview=Overview(seams.database, settings.tenant_id, settings.workspace_id),
             search=search,
             answers=answers,
             health=health_checks(settings, seams.database, embedder, seams.waker),
