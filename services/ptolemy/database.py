@@ -48,8 +48,11 @@ class Database(Protocol):
     def read(self, principal: Principal) -> AbstractAsyncContextManager[Transaction]:
         """One consistent snapshot of what the principal may see."""
 
-    def write(self, principal: Principal) -> AbstractAsyncContextManager[Transaction]:
-        """Durable once the block ends; undone if it raises."""
+    def write(self, principal: Principal, *, durable: bool = True) -> AbstractAsyncContextManager[Transaction]:
+        """Durable once the block ends; undone if it raises.
+
+        Without `durable` the commit does not wait for the disk, and a crash of the store may undo it, whole.
+        """
 
     def subscribe(self, channel: str) -> AbstractAsyncContextManager[asyncio.Event]:
         """An event that is set on each notification. It is a hint: one may be lost, so wait with a timeout."""

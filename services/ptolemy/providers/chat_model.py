@@ -1,42 +1,39 @@
-"""The client for llama-server's chat API, shaped by that server's habits.
+"""The client for llama-server, shaped by that server's habits.
 
-It always streams, because an unstreamed request goes on generating after its caller has left. It never reuses a
-connection, because a reused one fails now and then between streams. It trusts nothing in a reply.
+Its slots share one context, and prompts that overflow it together all fail. So each request gets one slot's share.
+Where that is too small to be of use, a request gets more and is sent to one of the first few slots. The server queues
+what it cannot start, so the budget holds however many replicas call it, and none need know of another.
 """
 
 import asyncio
-import re
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from contextlib import aclosing, asynccontextmanager, contextmanager
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
 
-import httpx
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from ptolemy.answer.model import Prompt
 from ptolemy.brain.waker import Endpoint
-from ptolemy.errors import Upstream
+from ptolemy.llm.model import Meter, ModelFailed, Prompt
+from ptolemy.providers import completions
+from ptolemy.providers.destination import Destination
+from ptolemy.providers.outbound import Bounds, Outbound
 
 LEAST_ROOM = 1024
-TEMPLATE_TOKENS = 16
-"""An allowance for what the chat template puts around each message."""
 BREAK_TOKENS = 8
 """An allowance for each broken control string."""
-MAX_REPLY_BYTES = 4 << 20
-
-_BREAK = "\u200b"
-_TOKEN_LIKE = re.compile(r"<(?=[^\s<>]{1,64}>)|\[(?=/?[A-Za-z_]{3,32}\])")
+PROPS_SECONDS = 10
+_BRAIN = Bounds(completions.MAX_REPLY_BYTES, seconds=3600, concurrency=256)  # a caller's deadline comes sooner
 
 
 class _Defaults(BaseModel):
     n_ctx: int = Field(gt=0)
 
 
-class _Props(BaseModel):
+class Props(BaseModel):
     default_generation_settings: _Defaults
-    total_slots: int = Field(gt=0)
+    total_slots: int = Field(gt=0, le=4096)
 
 
 class _Token(BaseModel):
@@ -48,111 +45,65 @@ class _Tokens(BaseModel):
     tokens: list[_Token]
 
 
-class _Delta(BaseModel):
-    content: str | None = None
+class Lanes:
+    """The requests that fit the context side by side."""
 
+    def __init__(self, context: int, slots: int) -> None:
+        self.room = max(context // slots, min(context, LEAST_ROOM))
+        count = min(slots, context // self.room)
+        self._pinned = count < slots
+        self._turns = asyncio.Semaphore(count)
+        self._free = list(reversed(range(count)))
 
-class _Choice(BaseModel):
-    delta: _Delta
-    finish_reason: str | None = None
-
-
-class _Chunk(BaseModel):
-    choices: list[_Choice]
-
-
-def defused(text: str, controls: set[str]) -> str:
-    """The text with an invisible break in each of these strings, and in whatever has the usual shape of one."""
-    text = _TOKEN_LIKE.sub(rf"\g<0>{_BREAK}", text)
-    for control in sorted(controls):
-        text = text.replace(control, control[0] + _BREAK + control[1:] if control[1:] else " ")
-    return text
-
-
-@contextmanager
-def _sanitised() -> Iterator[None]:
-    """An upstream's own words may quote the prompt, so they reach neither a caller nor a log."""
-    try:
-        yield
-    except httpx.HTTPStatusError as error:
-        raise Upstream(f"the Brain answered HTTP {error.response.status_code}", code="brain_failed") from None
-    except httpx.HTTPError as error:
-        raise Upstream(f"the connection to the Brain failed ({type(error).__name__})", code="brain_failed") from None
-    except ValidationError:
-        raise Upstream("the Brain sent an error or a malformed reply", code="brain_reply_invalid") from None
-
-
-@dataclass(frozen=True, slots=True)
-class _Server:
-    client: httpx.AsyncClient
-    endpoint: Endpoint
-
-    async def lines(self, path: str, body: dict[str, Any] | None = None) -> AsyncGenerator[bytes]:
-        headers = {"Authorization": f"Bearer {self.endpoint.api_key}"} if self.endpoint.api_key else {}
-        url = self.endpoint.url.rstrip("/") + path
-        async with self.client.stream("POST" if body else "GET", url, json=body, headers=headers) as response:
-            response.raise_for_status()
-            size, rest = 0, b""
-            async for data in response.aiter_bytes():
-                size += len(data)
-                if size > MAX_REPLY_BYTES:
-                    raise Upstream("the Brain's reply was too long", code="brain_reply_invalid")
-                *lines, rest = (rest + data).split(b"\n")
-                for line in lines:
-                    yield line
-            yield rest
-
-    async def read(self, path: str, body: dict[str, Any] | None = None) -> bytes:
-        return b"".join([line async for line in self.lines(path, body)])
+    @asynccontextmanager
+    async def take(self) -> AsyncIterator[dict[str, int]]:
+        """The request fields that keep to the lane. The last one freed goes first, since its cache is warmest."""
+        async with self._turns:
+            lane = self._free.pop()
+            try:
+                yield {"id_slot": lane} if self._pinned else {}
+            finally:
+                self._free.append(lane)
 
 
 @dataclass(frozen=True, slots=True)
 class LlamaModel:
-    server: _Server
+    server: Outbound
+    root: str
+    """The path that /tokenize and /v1 are under."""
+    lanes: Lanes
     room: int
-    turns: asyncio.Semaphore
+    meter: Meter
+    fields: dict[str, Any] = field(default_factory=dict)
     _scanned: dict[str, tuple[set[str], int]] = field(default_factory=dict, repr=False)
 
     async def size(self, prompt: Prompt) -> int:
-        with _sanitised():
-            messages, tokens = await self._messages(prompt)
-        return tokens + TEMPLATE_TOKENS * (len(messages) + 1) + prompt.reply_tokens
+        data, tokens = await self._measured(prompt)
+        breaks = BREAK_TOKENS * data.count(completions.BREAK)
+        return tokens + breaks + completions.template_tokens(prompt) + prompt.reply_tokens
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[str]:
-        finish = None
-        with _sanitised():
-            messages, _ = await self._messages(prompt)
-            body = {
-                "messages": messages,
-                "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}},
-                "chat_template_kwargs": {"enable_thinking": False},
-                "max_tokens": prompt.reply_tokens,
-                "temperature": 0,
-                "stream": True,
-            }
-            async with self.turns, aclosing(self.server.lines("/v1/chat/completions", body)) as lines:
-                async for line in lines:
-                    event = line.removeprefix(b"data:").strip()
-                    if not line.startswith(b"data:") or event == b"[DONE]":
-                        continue
-                    for choice in _Chunk.model_validate_json(event).choices:
-                        finish = choice.finish_reason or finish
-                        if choice.delta.content:
-                            yield choice.delta.content.replace(_BREAK, "")
-        if finish != "stop":
-            raise Upstream("the Brain's reply was cut short", code="brain_reply_cut")
+        completions.require_fit(await self.size(prompt), self.room)
+        data, tokens = await self._measured(prompt)
+        # With `timings_per_token` every piece carries the counts, so a reply that is cut short has them too.
+        body = completions.request(prompt, data) | self.fields
+        body |= {"chat_template_kwargs": {"enable_thinking": False}, "timings_per_token": True}
+        path = f"{self.root}/v1/chat/completions"
+        async with (
+            self.lanes.take() as lane,
+            aclosing(completions.reply(self.server, path, body | lane, tokens, self.meter)) as pieces,
+        ):
+            async for piece in pieces:
+                yield piece
 
-    async def _messages(self, prompt: Prompt) -> tuple[list[dict[str, str]], int]:
-        """The messages to send, and the tokens of their text."""
-        messages = [{"role": "system", "content": prompt.instructions}]
-        for data, reply in prompt.examples:
-            messages += [{"role": "user", "content": data}, {"role": "assistant", "content": reply}]
-        whole = "\n".join([*(message["content"] for message in messages), prompt.data])
+    async def _measured(self, prompt: Prompt) -> tuple[str, int]:
+        """The data with its control strings broken, and the tokens of all the prompt's text."""
+        whole = "\n".join(message["content"] for message in completions.messages(prompt, prompt.data))
         if whole not in self._scanned:
-            self._scanned[whole] = await self._scan(whole)
+            with completions.sanitised():
+                self._scanned[whole] = await self._scan(whole)
         controls, tokens = self._scanned[whole]
-        data = defused(prompt.data, controls)
-        return [*messages, {"role": "user", "content": data}], tokens + BREAK_TOKENS * data.count(_BREAK)
+        return completions.defused(prompt.data, controls), tokens
 
     async def _scan(self, text: str) -> tuple[set[str], int]:
         """This model's control strings in the text, which are tokens only while they are parsed, and its length."""
@@ -162,35 +113,31 @@ class LlamaModel:
         return {piece for piece in pieces if piece.strip() and not piece.strip().isalnum()}, len(ordinary)
 
     async def _tokens(self, text: str, *, special: bool) -> list[_Token]:
-        reply = await self.server.read("/tokenize", {"content": text, "parse_special": special, "with_pieces": True})
-        return _Tokens.model_validate_json(reply).tokens
+        body = {"content": text, "parse_special": special, "with_pieces": True}
+        return _Tokens.model_validate_json(await self.server.read(f"{self.root}/tokenize", body)).tokens
 
 
-class LlamaModels:
-    def __init__(self, client: httpx.AsyncClient) -> None:
-        self._client = client
-        self._turns: WeakValueDictionary[tuple[str, int], asyncio.Semaphore] = WeakValueDictionary()
+class ChatClients:
+    """Requests to one server share its client and its lanes for as long as any of them is using it."""
 
-    async def at(self, endpoint: Endpoint) -> LlamaModel:
-        """The slots share one context, so a request gets one slot's share, and no replica need know of another.
+    def __init__(self) -> None:
+        self._servers: WeakValueDictionary[Endpoint, Outbound] = WeakValueDictionary()
+        self._lanes: WeakValueDictionary[tuple[Outbound, int, int], Lanes] = WeakValueDictionary()
 
-        Where that share is too small to be of use, a request gets more, and fewer run at once.
-        """
-        server = _Server(self._client, endpoint)
-        with _sanitised():
-            props = _Props.model_validate_json(await server.read("/props"))
-        context = props.default_generation_settings.n_ctx
-        room = max(context // props.total_slots, min(context, LEAST_ROOM))
-        turns = self._turns.setdefault((endpoint.url, context), asyncio.Semaphore(context // room))
-        return LlamaModel(server, room, turns)
+    async def at(self, endpoint: Endpoint, meter: Meter) -> LlamaModel:
+        server = self._servers.get(endpoint)
+        if server is None:
+            destination = Destination.parse(endpoint.url, "the Brain's address")
+            server = self._servers[endpoint] = Outbound(destination, _BRAIN, endpoint.api_key)
+        with completions.sanitised():
+            lanes = await self.lanes(server, "")
+        return LlamaModel(server, "", lanes, lanes.room, meter)
 
-
-@asynccontextmanager
-async def open_chat_models() -> AsyncIterator[LlamaModels]:
-    async with httpx.AsyncClient(
-        headers={"Connection": "close", "Accept-Encoding": "identity"},
-        limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
-        timeout=httpx.Timeout(None, connect=5),  # the answer's deadline bounds the rest
-        trust_env=False,  # a proxy from the environment must never see a prompt
-    ) as client:
-        yield LlamaModels(client)
+    async def lanes(self, server: Outbound, root: str) -> Lanes:
+        try:
+            async with asyncio.timeout(PROPS_SECONDS):
+                props = Props.model_validate_json(await server.read(f"{root}/props"))
+        except TimeoutError:
+            raise ModelFailed(f"the model's server was silent for {PROPS_SECONDS} s", code="brain_timeout") from None
+        shape = (props.default_generation_settings.n_ctx, props.total_slots)
+        return self._lanes.setdefault((server, *shape), Lanes(*shape))

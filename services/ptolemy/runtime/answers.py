@@ -6,13 +6,14 @@ from contextlib import asynccontextmanager
 from ptolemy.answer.chat import Answers
 from ptolemy.answer.service import AnswerService
 from ptolemy.brain.waker import Waker
-from ptolemy.providers.chat_model import open_chat_models
+from ptolemy.memory.overview import Overview
+from ptolemy.providers.chat_model import ChatClients
 from ptolemy.retrieval.search import Search
 from ptolemy.settings import Settings
 
 
 @asynccontextmanager
-async def open_answers(search: Search, waker: Waker, settings: Settings) -> AsyncIterator[Answers]:
+async def open_answers(search: Search, overview: Overview, waker: Waker, settings: Settings) -> AsyncIterator[Answers]:
     async with open_chat_models() as models:
-        service = AnswerService(search, waker, models, settings.brain.name, settings.answer)
+        service = AnswerService(search, overview, waker, models, settings.brain.name, settings.answer)
         yield Answers(service, settings.default_project)

@@ -4,7 +4,8 @@ from typing import Literal, get_args
 
 from fastapi import APIRouter, FastAPI
 
-from ptolemy.api import edges, observations, overview, search, sessions
+from ptolemy.answer.agent import Agent
+from ptolemy.api import agent, audit, edges, observations, overview, search, sessions
 from ptolemy.health import routes as health
 from ptolemy.http.app import make_app
 from ptolemy.rag import chat
@@ -23,6 +24,8 @@ def _routers(runtime: Runtime, service: Service) -> list[APIRouter]:
                 observations.router(runtime.memory),
                 sessions.router(runtime.sessions),
                 edges.router(runtime.edges),
+                audit.router(runtime.admission.audit),
+                agent.router(Agent(runtime.answers.service)),
                 overview.router(runtime.overview, runtime.settings.default_project),
             ]
         case "health":

@@ -4,11 +4,13 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from ptolemy.admission.tickets import Admission
 from ptolemy.answer.chat import Answers
 from ptolemy.brain.waker import Waker
 from ptolemy.database import Database
 from ptolemy.health.report import Health
 from ptolemy.http.caller import Authenticate
+from ptolemy.llm.models import Models
 from ptolemy.memory.edges import Edges
 from ptolemy.memory.observations import Memory
 from ptolemy.memory.overview import Overview
@@ -45,21 +47,26 @@ class Runtime:
     overview: Overview
     search: Search
     answers: Answers
+    admission: Admission
+    models: Models
     health: Health
 
 
 @asynccontextmanager
 async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> AsyncIterator[Runtime]:
     search = Search(seams.database, Tools(embedder, seams.vectors, Communities(embedder.model), settings.retrieval))
-    async with open_answers(search, seams.waker, settings) as answers:
+    overview = Overview(seams.database, settings.tenant_id, settings.workspace_id)
+    async with open_answers(search, overview, seams.waker, settings) as answers:
         yield Runtime(
             settings=settings,
             seams=seams,
             memory=Memory(seams.database, Indexer(embedder, seams.vectors)),
             sessions=Sessions(seams.database),
             edges=Edges(seams.database),
-            overview=Overview(seams.database, settings.tenant_id, settings.workspace_id),
+            overview=overview,
             search=search,
             answers=answers,
-            health=health_checks(settings, seams.database, embedder, seams.waker),
+            admission=admission,
+            models=models,
+            health=health_checks(settings, seams.database, embedder, seams.waker, external),
         )

@@ -9,6 +9,7 @@ from ptolemy.brain.waker import Phase, Waker
 from ptolemy.database import Database
 from ptolemy.errors import Upstream
 from ptolemy.health.report import Check, Disabled, Down, Health, Probe
+from ptolemy.llm.model import ExternalModel, ModelFailed
 from ptolemy.retrieval.embedding import Embedder
 from ptolemy.settings import Settings
 
@@ -20,7 +21,9 @@ _BRAIN_DOWN = {
 }
 
 
-def health_checks(settings: Settings, database: Database, embedder: Embedder, waker: Waker) -> Health:
+def health_checks(
+    settings: Settings, database: Database, embedder: Embedder, waker: Waker, external: ExternalModel | None = None
+) -> Health:
     on_postgres = settings.database.url is not None
     operator = _replies("the operator", settings.health.operator_url)
 
@@ -37,6 +40,11 @@ def health_checks(settings: Settings, database: Database, embedder: Embedder, wa
             await operator()
 
     async def brain() -> None:
+        if external:
+            try:
+                return await external.probe()
+            except ModelFailed as failure:
+                raise Down(failure.message) from None
         try:
             state = await waker.state(settings.brain.name)
         except Upstream:

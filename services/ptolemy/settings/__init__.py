@@ -13,9 +13,11 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from ptolemy.errors import Refused
+from ptolemy.settings.admission import AuditSettings, QuotaSettings
 from ptolemy.settings.answer import AnswerSettings
 from ptolemy.settings.brain import BrainSettings
 from ptolemy.settings.health import HealthSettings
+from ptolemy.settings.llm import LlmSettings
 from ptolemy.settings.memory import DatabaseSettings, EmbedderSettings, RetrievalSettings
 from ptolemy.settings.operator import OperatorSettings
 
@@ -38,6 +40,9 @@ class Settings(BaseSettings):
     retrieval: RetrievalSettings = RetrievalSettings()
     answer: AnswerSettings = AnswerSettings()
     brain: BrainSettings = BrainSettings()
+    llm: LlmSettings = LlmSettings()
+    quota: QuotaSettings = QuotaSettings()
+    audit: AuditSettings = AuditSettings()
     operator: OperatorSettings = OperatorSettings()
     health: HealthSettings = HealthSettings()
 

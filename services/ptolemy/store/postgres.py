@@ -117,10 +117,11 @@ class Postgres:
             self._give_back(connection)
 
     @asynccontextmanager
-    async def write(self, principal: Principal) -> AsyncIterator[Transaction]:
+    async def write(self, principal: Principal, *, durable: bool = True) -> AsyncIterator[Transaction]:
         connection = await self._borrow()
         try:
-            yield await self._begin(connection, "READ COMMITTED", principal)
+            mode = "READ COMMITTED" if durable else "READ COMMITTED; SET LOCAL synchronous_commit = off"
+            yield await self._begin(connection, mode, principal)
             if await _guarded(connection.execute("COMMIT")) != "COMMIT":
                 raise Upstream("the store failed and undid the transaction", code="store_failed")
         finally:

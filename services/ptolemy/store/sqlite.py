@@ -83,6 +83,10 @@ class _Connection:
     def begin_reading(self) -> None:
         self._thread.submit(self._db.execute, "BEGIN")
 
+    async def begin_writing(self, durable: bool) -> None:
+        script = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}; BEGIN IMMEDIATE"
+        await self._run(lambda: self._db.executescript(script).close())
+
     def roll_back(self) -> None:
         self._thread.submit(self._db.rollback)
 
@@ -108,9 +112,9 @@ class Sqlite:
             yield connection
 
     @asynccontextmanager
-    async def write(self, principal: Principal) -> AsyncIterator[Transaction]:
+    async def write(self, principal: Principal, *, durable: bool = True) -> AsyncIterator[Transaction]:
         async with self._borrow(self._writer, principal) as connection:
-            await connection.execute("BEGIN IMMEDIATE")
+            await connection.begin_writing(durable)
             yield connection
             await connection.execute("COMMIT")
             for channel in connection.channels:
