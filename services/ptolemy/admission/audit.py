@@ -1,4 +1,4 @@
-"""The audit trail. Leave to use a model is committed at once; all else is gathered and written off the caller's path."""
+"""The audit trail. Leave to use a model is committed at once; all else is written later, in batches."""
 
 import asyncio
 import logging

@@ -30,7 +30,8 @@ async def read(tx: Transaction, principal: str, holder: str, limits: Limits) -> 
     used = await fetch_one(
         tx,
         """SELECT requests, tokens, counted_at, (
-               SELECT coalesce(sum(slots), 0) FROM quota_slots WHERE principal_id = $1 AND holder <> $2 AND expires_at > $3
+               SELECT coalesce(sum(slots), 0) FROM quota_slots
+               WHERE principal_id = $1 AND holder <> $2 AND expires_at > $3
            ) AS slots FROM quota_usage WHERE principal_id = $1""",
         *(principal, holder, now),
     )

@@ -1,19 +1,15 @@
-"""Joins the answer service to the llama-server client."""
+"""Joins the answer service to the search, the admission and the models."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
+from ptolemy.admission.tickets import Admission
 from ptolemy.answer.chat import Answers
 from ptolemy.answer.service import AnswerService
-from ptolemy.brain.waker import Waker
+from ptolemy.llm.models import Models
 from ptolemy.memory.overview import Overview
-from ptolemy.providers.chat_model import ChatClients
 from ptolemy.retrieval.search import Search
 from ptolemy.settings import Settings
 
 
-@asynccontextmanager
-async def open_answers(search: Search, overview: Overview, waker: Waker, settings: Settings) -> AsyncIterator[Answers]:
-    async with open_chat_models() as models:
-        service = AnswerService(search, overview, waker, models, settings.brain.name, settings.answer)
-        yield Answers(service, settings.default_project)
+def make_answers(
+    search: Search, overview: Overview, admission: Admission, models: Models, settings: Settings
+) -> Answers:
+    return Answers(AnswerService(search, overview, admission, models, settings.answer), settings.default_project)

@@ -21,7 +21,7 @@ from ptolemy.retrieval.embedding import Embedder
 from ptolemy.retrieval.indexing import Indexer
 from ptolemy.retrieval.search import Search
 from ptolemy.retrieval.vectors import VectorIndex
-from ptolemy.runtime.answers import open_answers
+from ptolemy.runtime.answers import make_answers
 from ptolemy.runtime.health import health_checks
 from ptolemy.settings import Settings
 
@@ -56,7 +56,9 @@ class Runtime:
 async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> AsyncIterator[Runtime]:
     search = Search(seams.database, Tools(embedder, seams.vectors, Communities(embedder.model), settings.retrieval))
     overview = Overview(seams.database, settings.tenant_id, settings.workspace_id)
-    async with open_answers(search, overview, seams.waker, settings) as answers:
+    external = await external_model(settings.llm)
+    models = Models(seams.waker, settings.brain.name, ChatClients(), external)
+    async with open_admission(seams.database, settings) as admission:
         yield Runtime(
             settings=settings,
             seams=seams,
@@ -65,7 +67,7 @@ async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> Asyn
             edges=Edges(seams.database),
             overview=overview,
             search=search,
-            answers=answers,
+            answers=make_answers(search, overview, admission, models, settings),
             admission=admission,
             models=models,
             health=health_checks(settings, seams.database, embedder, seams.waker, external),

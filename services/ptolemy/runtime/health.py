@@ -40,11 +40,6 @@ def health_checks(
             await operator()
 
     async def brain() -> None:
-        if external:
-            try:
-                return await external.probe()
-            except ModelFailed as failure:
-                raise Down(failure.message) from None
         try:
             state = await waker.state(settings.brain.name)
         except Upstream:
@@ -64,12 +59,22 @@ def health_checks(
 
     checks = [
         Check("workerd", workerd, required=True),
-        Check("brain", brain, required=True),
+        Check("brain", _answers(external) if external else brain, required=True),
         Check("embedder", embeds, required=True),
         Check("postgres", store if on_postgres else None, required=on_postgres),
         Check("mcp", _replies("the MCP server", settings.health.mcp_url), required=False),
     ]
     return Health(checks, settings.health.timeout_ms)
+
+
+def _answers(external: ExternalModel) -> Probe:
+    async def probe() -> None:
+        try:
+            await external.probe()
+        except ModelFailed as failure:
+            raise Down(failure.message) from None
+
+    return probe
 
 
 def _replies(part: str, url: HttpUrl | None) -> Probe | None:
