@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 
 import pytest
 from fastapi import FastAPI, Request
@@ -10,14 +11,20 @@ from fastapi.responses import JSONResponse, StreamingResponse
 
 from ptolemy.access import owner
 from ptolemy.brain.waker import Endpoint
+from ptolemy.llm.models import Models
 from ptolemy.memory.observation import Draft
-from ptolemy.runtime.answers import open_answers
+from ptolemy.providers.chat_model import ChatClients
+from ptolemy.runtime.answers import make_answers
+from ptolemy.runtime.apps import local_app
 from ptolemy.settings import Settings
 from tests.support.serving import open_runtime, serving
 
 
 class ScriptedBrain:
-    """It is its own Waker. In `script`, text is streamed, bytes are sent as they are, and an Event is waited for."""
+    """It is its own Waker. In `script`, text is streamed, bytes are sent as they are, and an Event is waited for.
+
+    `plans` holds the planner's replies, in turn.
+    """
 
     def __init__(self):
         self.app = FastAPI()
@@ -30,7 +37,8 @@ class ScriptedBrain:
     def reset(self):
         self.script, self.finish, self.status, self.context = [], "stop", 200, 8192
         self.requests, self.wakes, self.leases, self.wake_error = [], 0, 0, None
-        self.hung_up = asyncio.Event()
+        self.hung_up, self.began = asyncio.Event(), asyncio.Event()
+        self.plans = []
 
     def says(self, *claims):
         reply = json.dumps({"claims": [{"cite": cite, "text": text} for cite, text in claims]})
@@ -60,15 +68,18 @@ class ScriptedBrain:
         self.requests.append((request.headers, await request.json()))
         if self.status != 200:
             return JSONResponse({"error": "upstream-secret"}, self.status)
-        return StreamingResponse(self._events(), media_type="text/event-stream")
+        planning = "anyOf" in self.requests[-1][1]["response_format"]["json_schema"]["schema"]
+        script = [self.plans.pop(0)] if planning else self.script
+        return StreamingResponse(self._events(script), media_type="text/event-stream")
 
-    async def _events(self):
+    async def _events(self, script):
         def event(delta, finish=None):
             return f"data: {json.dumps({'choices': [{'delta': delta, 'finish_reason': finish}]})}\n\n"
 
         hung_up = self.hung_up
+        self.began.set()
         try:
-            for step in self.script:
+            for step in script:
                 if isinstance(step, asyncio.Event):
                     await step.wait()
                 else:
@@ -113,11 +124,22 @@ def save(local, me, project):
 
 
 @pytest.fixture
-async def answers_with(local, project):
+def answers_with(local, project):
+    def make(waker, **answer):
+        settings = Settings(default_project=project, answer=answer)
+        models = Models(waker, "default", ChatClients())
+        return make_answers(local.search, local.overview, local.admission, models, settings)
+
+    return make
+
+
+@pytest.fixture
+async def serve(answers_with, local):
+    """The answer routes over HTTP."""
     async with AsyncExitStack() as stack:
 
-        async def make(waker, **answer):
-            settings = Settings(default_project=project, answer=answer)
-            return await stack.enter_async_context(open_answers(local.search, waker, settings))
+        async def start(waker, **answer):
+            runtime = replace(local, answers=answers_with(waker, **answer))
+            return await stack.enter_async_context(serving(local_app(runtime)))
 
-        yield make
+        yield start

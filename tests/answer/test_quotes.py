@@ -36,7 +36,7 @@ These browsers are supported:
 
 @pytest.fixture
 async def ask(answers_with, local, me):
-    answers = await answers_with(local.seams.waker)
+    answers = answers_with(local.seams.waker)
     return lambda query: answers.chat(me, ChatRequest(query=query))
 
 

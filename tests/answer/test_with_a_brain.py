@@ -6,7 +6,7 @@ from contextlib import aclosing
 import pytest
 
 from ptolemy.answer.chat import ChatRequest
-from ptolemy.answer.evidence import Claim
+from ptolemy.answer.service import Inquiry
 from ptolemy.errors import Upstream
 
 GATEWAY = "The gateway listens on port 8443."
@@ -22,7 +22,7 @@ async def ids(save):
 @pytest.fixture
 def ask(answers_with, brain, me):
     async def ask(query=QUESTION, *, trace=True, **settings):
-        return await (await answers_with(brain, **settings)).chat(me, ChatRequest(query=query, trace=trace))
+        return await answers_with(brain, **settings).chat(me, ChatRequest(query=query, trace=trace))
 
     return ask
 
@@ -89,7 +89,7 @@ async def test_a_brain_that_cannot_be_woken_is_an_error(ask, brain, ids):
 
 
 async def test_having_no_brain_is_an_error_only_where_one_is_required(answers_with, local, me, ids):
-    answers = await answers_with(local.seams.waker, require_brain=True)
+    answers = answers_with(local.seams.waker, require_brain=True)
     with pytest.raises(Upstream, match="no Brain"):
         await answers.chat(me, ChatRequest(query=QUESTION))
 
@@ -118,7 +118,7 @@ async def test_a_failing_model_gives_a_quotation_and_a_code(ask, brain, ids, cap
 
 async def test_a_stalled_model_is_hung_up_on_at_the_deadline(ask, brain, ids):
     brain.script = [asyncio.Event()]
-    reply = await ask(deadline=0.5)
+    reply = await ask(deadline=1.5)
     assert (reply.generation, reply.degraded, brain.leases) == ("extractive", ["brain_timeout"], 0)
 
 
@@ -130,10 +130,10 @@ async def test_claims_that_passed_stand_when_the_model_dies_after_them(ask, brai
 
 async def test_a_claim_arrives_before_the_reply_ends_and_leaving_stops_the_model(answers_with, brain, me, project, ids):
     brain.says_then("S1", GATEWAY, asyncio.Event())
-    service = (await answers_with(brain)).service
-    async with aclosing(service.stream(me, project, QUESTION)) as events:
-        claim = await anext(event async for event in events if isinstance(event, Claim))
-        assert (claim.text, brain.leases) == (GATEWAY, 1)
+    service = answers_with(brain).service
+    async with aclosing(service.stream(Inquiry("chat", me, project, QUESTION))) as events:
+        text = await anext(event async for event in events if isinstance(event, str))
+        assert (text, brain.leases) == (f"{GATEWAY} [1]", 1)
     await asyncio.wait_for(brain.hung_up.wait(), 30)
     assert brain.leases == 0
 
@@ -156,10 +156,17 @@ async def test_the_brain_is_not_shown_far_weaker_hits(ask, brain, save):
     assert brain.requests[0][1]["messages"][-1]["content"] == f"S1: {GATEWAY}\nQuestion: {QUESTION}"
 
 
+async def test_of_a_long_passage_the_brain_is_sent_the_sentences_that_matter(ask, brain, save):
+    filler = "The weather was mild and the canteen served soup. " * 7
+    await save(f"{filler}We run a gateway. It listens on port 8443. {filler}")
+    await ask()
+    note = brain.requests[0][1]["messages"][-1]["content"]
+    assert "We run a gateway. It listens on port 8443." in note
+    assert note.count("soup") <= 2
+
+
 async def test_evidence_is_cut_from_the_worst_end_to_fit_the_context(ask, brain, save):
-    await save(
-        GATEWAY, *(f"Once the gateway listened on port {n}. " + "It is not in use by us. " * 25 for n in range(7))
-    )
+    await save(GATEWAY, *(f"Once the gateway listened on port {n}, " + "or so it is " * 25 for n in range(7)))
     brain.context = 700
     await ask()
     body = brain.requests[0][1]

@@ -8,8 +8,10 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from ptolemy.access import Principal
+from ptolemy.answer.canonical import Answer, Citation, Generation
 from ptolemy.answer.check.verdict import Dropped
-from ptolemy.answer.service import Answer, AnswerService, Generation
+from ptolemy.answer.finding import Finding
+from ptolemy.answer.service import AnswerService, Inquiry
 from ptolemy.text import Name, Question
 
 SNIPPET_CHARS = 120
@@ -71,8 +73,9 @@ class Answers:
 
     async def chat(self, principal: Principal, request: ChatRequest) -> ChatReply:
         project = request.project_id or self.default_project
-        answer = await self.service.answer(principal.acting_for(request.subject_id), project, request.query, request.k)
-        sources = _sources(answer)
+        inquiry = Inquiry("chat", principal, project, request.query, request.subject_id, k=request.k)
+        answer = await self.service.answer(inquiry)
+        sources = list(map(_source, answer.citations))
         reply = ChatReply(
             answer=answer.text,
             citations=[source.id for source in sources],
@@ -82,35 +85,43 @@ class Answers:
             degraded=answer.degraded,
         )
         if request.trace:
-            reply.mode, reply.steps = "legacy", _steps(request.query, answer)
+            reply.mode, reply.steps = answer.mode, _steps(answer)
         return reply
 
 
-def _sources(answer: Answer) -> list[Source]:
-    return [
-        Source(
-            handle=item.handle,
-            id=item.hit.id,
-            title=item.hit.title,
-            excerpt=" ".join(dict.fromkeys(claim.excerpt for claim in answer.claims if claim.evidence is item)),
-            source=item.hit.source,
-            author=item.hit.author,
-            created_at=item.hit.created_at,
-        )
-        for item in answer.cited
-    ]
+def _source(citation: Citation) -> Source:
+    hit = citation.hit
+    return Source(
+        handle=citation.handle,
+        id=hit.id,
+        title=hit.title,
+        excerpt=citation.excerpt,
+        source=hit.source,
+        author=hit.author,
+        created_at=hit.created_at,
+    )
 
 
-def _steps(query: str, answer: Answer) -> list[Step]:
+def _steps(answer: Answer) -> list[Step]:
+    searches = [_search(index, finding) for index, finding in enumerate(answer.recall.findings)]
+    return [*searches, _outcome(len(searches), answer)]
+
+
+def _search(index: int, finding: Finding) -> Step:
     retrieved = [
         Retrieved(id=hit.id, score=hit.score, snippet="".join(textwrap.wrap(hit.snippet, SNIPPET_CHARS)[:1]))
-        for hit in answer.retrieval.hits
+        for hit in finding.retrieval.hits
     ]
-    first = Step(index=0, action="retrieve", query=query, retrieved=retrieved)
+    return Step(index=index, action="retrieve", query=finding.retrieval.question, retrieved=retrieved)
+
+
+def _outcome(index: int, answer: Answer) -> Step:
+    if answer.recall.abandoned:
+        return Step(index=index, action="give_up", reason="the planner found no answer in the evidence")
     if answer.gave_up:
-        reason = "what was found is too far from the question" if retrieved else "nothing was found"
-        return [first, Step(index=1, action="give_up", reason=reason)]
+        found = answer.recall.first.retrieval.hits
+        reason = "what was found is too far from the question" if found else "nothing was found"
+        return Step(index=index, action="give_up", reason=reason)
     reason = "the Brain's claims passed the check" if answer.generation == "model" else "quoted from the evidence"
     grounded = not (answer.dropped["unknown_handle"] or answer.dropped["unsupported"])
-    last = Step(index=1, action="answer", reason=reason, grounding_ok=grounded, dropped=dict(answer.dropped))
-    return [first, last]
+    return Step(index=index, action="answer", reason=reason, grounding_ok=grounded, dropped=dict(answer.dropped))

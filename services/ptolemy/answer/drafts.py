@@ -10,7 +10,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from pydantic import BaseModel, Field, ValidationError
 
 from ptolemy.answer.prompt import CLAIM_CHARS
-from ptolemy.errors import Upstream
+from ptolemy.llm.model import ModelFailed
 from ptolemy.text import Text
 
 _BEFORE_FIRST = re.compile(r'\s*\{\s*"claims"\s*:\s*\[\s*(?=\{)')
@@ -42,4 +42,4 @@ async def drafts(pieces: AsyncIterator[str]) -> AsyncGenerator[Draft]:
                 yield Draft.model_validate(value)
         _Reply.model_validate_json(reply)
     except (ValidationError, RecursionError):
-        raise Upstream("the Brain's reply was not the JSON that was asked for", code="brain_reply_invalid") from None
+        raise ModelFailed("the Brain's reply was not the JSON that was asked for", code="brain_reply_invalid") from None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ptolemy.answer.sentences import Sentence, sentences
-from ptolemy.retrieval.results import Hit, Retrieval
+from ptolemy.retrieval.results import Hit
 from ptolemy.retrieval.terms import terms
 
 MAX_ITEMS = 16
@@ -72,11 +72,11 @@ def worth_reading(asked: Asked, evidence: list[Evidence]) -> list[Evidence]:
     return kept
 
 
-def gather(retrieval: Retrieval) -> list[Evidence]:
+def gather(hits: list[Hit]) -> list[Evidence]:
     """The hits, best first, within the limits on evidence."""
     items: list[Evidence] = []
     size = 0
-    for hit in retrieval.hits[:MAX_ITEMS]:
+    for hit in hits[:MAX_ITEMS]:
         size += len(hit.passage.encode())
         if items and size > MAX_BYTES:
             break

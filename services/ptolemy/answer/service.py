@@ -5,135 +5,150 @@ It knows no transport. It yields each claim as that passes the check, and ends w
 
 import asyncio
 import logging
-from collections import Counter
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
-from dataclasses import dataclass, field
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass
 from typing import Literal
 
-from ptolemy.access import Principal
-from ptolemy.answer.check.verdict import Checker, Dropped
-from ptolemy.answer.drafts import Draft, drafts
-from ptolemy.answer.evidence import Asked, Claim, Evidence, gather, worth_reading
-from ptolemy.answer.model import ChatModels
-from ptolemy.answer.prompt import fitted
-from ptolemy.answer.quotes import quote
-from ptolemy.answer.sufficiency import is_enough
-from ptolemy.brain.waker import Endpoint, Waker
+from ptolemy.access import Principal, no_such_project
+from ptolemy.admission.tickets import Admission, Ticket
+from ptolemy.answer.canonical import Answer
+from ptolemy.answer.check.verdict import Checker
+from ptolemy.answer.drafts import drafts
+from ptolemy.answer.evidence import Claim
+from ptolemy.answer.finding import Finder
+from ptolemy.answer.follow_up import Message
+from ptolemy.answer.prompt import for_claims
+from ptolemy.answer.recall import Recall
+from ptolemy.answer.survey import survey
 from ptolemy.errors import Upstream
-from ptolemy.retrieval.results import Retrieval
+from ptolemy.llm.model import ChatModel, ModelFailed
+from ptolemy.llm.models import Models
+from ptolemy.memory.overview import Overview
+from ptolemy.retrieval.results import Trace
 from ptolemy.retrieval.search import Search
 from ptolemy.settings.answer import AnswerSettings
 
 log = logging.getLogger(__name__)
 
-Generation = Literal["model", "extractive"]
-GAVE_UP = "I don't know: this project's memory holds too little on that."
+PLANNING_SHARE = 0.5
+"""Of the time that is left, so that a slow planner leaves the answer some."""
 
 
-@dataclass(slots=True)
-class Answer:
-    retrieval: Retrieval
-    claims: list[Claim] = field(default_factory=list)
-    generation: Generation = "extractive"
-    dropped: Counter[Dropped] = field(default_factory=Counter)
-    """How many of the model's claims failed the check, by reason."""
-    degraded: list[str] = field(default_factory=list)
-
-    @property
-    def gave_up(self) -> bool:
-        return not self.claims
-
-    @property
-    def cited(self) -> list[Evidence]:
-        """In the order of first citation, which is how the text numbers them."""
-        return list({claim.evidence.handle: claim.evidence for claim in self.claims}.values())
-
-    @property
-    def text(self) -> str:
-        numbers = {item.handle: number for number, item in enumerate(self.cited, 1)}
-        parts = (
-            claim.text + ("\n" if claim.text.endswith("```") else " ") + f"[{numbers[claim.evidence.handle]}]"
-            for claim in self.claims
-        )
-        return (" " if self.generation == "model" else "\n\n").join(parts) or GAVE_UP
+@dataclass(frozen=True, slots=True)
+class Inquiry:
+    action: Literal["chat", "agent.answer", "agent.stream"]
+    caller: Principal
+    project: str
+    question: str
+    subject: str | None = None
+    history: Sequence[Message] = ()
+    k: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class AnswerService:
     search: Search
-    waker: Waker
-    models: ChatModels
-    brain: str
+    overview: Overview
+    admission: Admission
+    models: Models
     settings: AnswerSettings
 
-    async def answer(self, principal: Principal, project: str, question: str, k: int | None = None) -> Answer:
-        events = [event async for event in self.stream(principal, project, question, k)]
+    async def answer(self, inquiry: Inquiry) -> Answer:
+        events = [event async for event in self.stream(inquiry)]
         return next(event for event in events if isinstance(event, Answer))
 
-    async def stream(
-        self, principal: Principal, project: str, question: str, k: int | None = None
-    ) -> AsyncGenerator[Retrieval | Claim | Answer]:
-        """The retrieval, each claim, then the answer. No claim is ever taken back. Closing it stops the Brain."""
-        retrieval = await self.search.find(principal, project, question, k or self.settings.k)
-        yield retrieval
-        answer = Answer(retrieval, degraded=list(retrieval.trace.degraded))
-        if is_enough(question, retrieval, self.settings.min_confidence, f"{project} {principal.subject}"):
-            asked, evidence = Asked(question, retrieval.idf), gather(retrieval)
-            if await self._has_brain():
-                async with (
-                    self.waker.lease(self.brain) as endpoint,
-                    aclosing(self._checked(endpoint, question, worth_reading(asked, evidence), answer)) as claims,
-                ):
-                    async for claim in claims:
-                        answer.generation = "model"
-                        answer.claims.append(claim)
-                        yield claim
-            if not answer.claims:
-                answer.claims = quote(asked, evidence)
-                for claim in answer.claims:
-                    yield claim
+    async def stream(self, inquiry: Inquiry) -> AsyncGenerator[Trace | str | Answer]:
+        """The search's trace, the text claim by claim, then the answer. No claim is ever taken back.
+
+        All that can be refused without waking the Brain is refused before the first. Closing it stops the Brain.
+        """
+        action, project = inquiry.action, inquiry.project
+        async with self.admission.admit(inquiry.caller, action, project, subject=inquiry.subject) as ticket:
+            finder, answer, left = await self._begin(inquiry, ticket.principal.within(project))
+            recall = answer.recall
+            subjects, covered = survey(recall.first)
+            asks_brain = recall.first.enough and not subjects and await self._has_brain()
+            yield recall.first.retrieval.trace
+
+            if asks_brain:
+                with _survived(answer):
+                    async with aclosing(self._written(ticket, finder, answer, left)) as claims:
+                        async for claim in claims:
+                            answer.generation = "model"
+                            yield answer.add(claim)
+            if subjects:
+                answer.confidence = covered
+            if not answer.claims and not recall.abandoned:
+                for claim in subjects or (recall.quotations() if recall.first.enough else ()):
+                    yield answer.add(claim)
+            ticket.code = "gave_up" if answer.gave_up else next(iter(answer.degraded), None)
         yield answer
 
+    async def _begin(self, inquiry: Inquiry, principal: Principal) -> tuple[Finder, Answer, float]:
+        """An answer that holds its first search, and the seconds that are left for the rest."""
+        settings, now = self.settings, asyncio.get_running_loop().time
+        finder = Finder(self.search, principal, inquiry.project, inquiry.k or settings.k, settings.min_confidence)
+        deadline = now() + (settings.stream_deadline if inquiry.action == "agent.stream" else settings.deadline)
+        try:
+            async with asyncio.timeout_at(deadline):
+                found = await finder.find_after(inquiry.history, inquiry.question)
+        except TimeoutError:
+            raise Upstream("the search did not finish before the deadline; try again", code="search_timeout") from None
+        # /chat gives up on an unknown project, so that a sub-service may ask before anything has been saved.
+        if inquiry.action != "chat" and not found.retrieval.hits and not await self.overview.projects(finder.principal):
+            raise no_such_project()
+        return finder, Answer(Recall([found]), found.retrieval.confidence), deadline - now()
+
     async def _has_brain(self) -> bool:
-        found = await self.waker.state(self.brain) is not None
+        found = await self.models.available()
         if self.settings.require_brain and not found:
-            raise Upstream(
-                f'there is no Brain named "{self.brain}"; create it, or unset answer.require_brain', code="no_brain"
-            )
+            raise Upstream("there is no Brain; create one, or unset answer.require_brain", code="no_brain")
         return found
 
-    async def _checked(
-        self, endpoint: Endpoint, question: str, evidence: list[Evidence], answer: Answer
-    ) -> AsyncGenerator[Claim]:
-        """The Brain's claims that pass. If it fails, those that passed still stand, and the answer says so."""
-        checker = Checker(question, answer.retrieval.idf, evidence)
-        deadline = asyncio.get_running_loop().time() + self.settings.deadline
-        try:
-            async with aclosing(self._drafts(endpoint, question, evidence)) as written:
+    async def _written(self, ticket: Ticket, finder: Finder, answer: Answer, left: float) -> AsyncGenerator[Claim]:
+        """The Brain's claims that pass. The clock stands still while it wakes."""
+        async with self.models.lend(ticket) as model:
+            deadline = asyncio.get_running_loop().time() + left
+            if self.settings.agentic:
+                answer.mode = "agentic"
+                with _survived(answer):
+                    async with asyncio.timeout(left * PLANNING_SHARE):
+                        await answer.recall.extend(model, finder)
+            if answer.recall.abandoned:
+                return
+            async with aclosing(self._checked(model, answer)) as claims:
                 while True:
                     # The timeout must not span a `yield`, where it would cancel the reader's own work.
                     async with asyncio.timeout_at(deadline):
-                        draft = await anext(written, None)
-                    if draft is None:
+                        claim = await anext(claims, None)
+                    if claim is None:
                         break
-                    verdict = checker.judge(draft.text, draft.cite)
-                    if isinstance(verdict, Claim):
-                        yield verdict
-                    elif verdict == "repeated":
-                        break  # A model that repeats itself has said all that it has to say.
-                    else:
-                        answer.dropped[verdict] += 1
-        except TimeoutError:
-            log.warning("the Brain did not finish within %g s", self.settings.deadline)
-            answer.degraded.append("brain_timeout")
-        except Upstream as failure:
-            log.warning("%s", failure.message)
-            answer.degraded.append(failure.code)
+                    yield claim
 
-    async def _drafts(self, endpoint: Endpoint, question: str, evidence: list[Evidence]) -> AsyncGenerator[Draft]:
-        model = await self.models.at(endpoint)
-        prompt = await fitted(model, question, evidence, self.settings.max_claims)
+    async def _checked(self, model: ChatModel, answer: Answer) -> AsyncGenerator[Claim]:
+        evidence, retrieval = answer.recall.evidence(), answer.recall.first.retrieval
+        checker = Checker(retrieval.question, retrieval.idf, evidence)
+        prompt = await for_claims(model, answer.recall.findings, evidence, self.settings.max_claims)
         async with aclosing(model.stream(prompt)) as pieces, aclosing(drafts(pieces)) as written:
             async for draft in written:
-                yield draft
+                verdict = checker.judge(draft.text, draft.cite)
+                if isinstance(verdict, Claim):
+                    yield verdict
+                elif verdict == "repeated":
+                    break  # A model that repeats itself has said all that it has to say.
+                else:
+                    answer.dropped[verdict] += 1
+
+
+@contextmanager
+def _survived(answer: Answer) -> Iterator[None]:
+    """When a Brain that is awake fails, the claims that have passed still stand, and the answer says so."""
+    try:
+        yield
+    except TimeoutError:
+        log.warning("the Brain was stopped at the deadline")
+        answer.failures.append("brain_timeout")
+    except ModelFailed as failure:
+        log.warning("%s", failure.message)
+        answer.failures.append(failure.code)

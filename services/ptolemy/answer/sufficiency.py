@@ -12,11 +12,11 @@ _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]\w+")
 _DATES = re.compile(r"January|February|March|April|May|June|July|August|September|October|November|December|\w{3,6}day")
 
 
-def is_enough(question: str, retrieval: Retrieval, min_confidence: float, known: str = "") -> bool:
+def is_enough(retrieval: Retrieval, min_confidence: float, known: str = "") -> bool:
     """`known` holds the names that need no mention: the project's and the asker's."""
     if not retrieval.hits or retrieval.confidence < min_confidence:
         return False
-    return retrieval.confidence >= STRANGER_CONFIDENCE or not _is_about_strangers(question, retrieval, known)
+    return retrieval.confidence >= STRANGER_CONFIDENCE or not _is_about_strangers(retrieval.question, retrieval, known)
 
 
 def _is_about_strangers(question: str, retrieval: Retrieval, known: str) -> bool:

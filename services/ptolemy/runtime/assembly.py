@@ -15,12 +15,15 @@ from ptolemy.memory.edges import Edges
 from ptolemy.memory.observations import Memory
 from ptolemy.memory.overview import Overview
 from ptolemy.memory.sessions import Sessions
+from ptolemy.providers.chat_model import ChatClients
+from ptolemy.providers.external_model import external_model
 from ptolemy.retrieval.attempt import Tools
 from ptolemy.retrieval.communities import Communities
 from ptolemy.retrieval.embedding import Embedder
 from ptolemy.retrieval.indexing import Indexer
 from ptolemy.retrieval.search import Search
 from ptolemy.retrieval.vectors import VectorIndex
+from ptolemy.runtime.admission import open_admission
 from ptolemy.runtime.answers import make_answers
 from ptolemy.runtime.health import health_checks
 from ptolemy.settings import Settings

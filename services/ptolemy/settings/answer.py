@@ -11,4 +11,6 @@ class AnswerSettings(Section):
     min_confidence: float = Field(0.27, ge=0, le=1, description="Give up when retrieval is less confident than this.")
     require_brain: bool = Field(False, description="With no Brain, fail with 502 instead of quoting the evidence.")
     max_claims: int = Field(4, ge=1, le=16, description="The most claims that the Brain may make in one answer.")
-    deadline: Seconds = Field(30, description="How long the Brain has to answer, not counting its wake.")
+    agentic: bool = Field(False, description="Let the Brain plan further searches before it answers.")
+    deadline: Seconds = Field(30, description="How long an answer may take, not counting the Brain's wake.")
+    stream_deadline: Seconds = Field(60, description="The same for a streamed answer.")

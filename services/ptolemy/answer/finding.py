@@ -1,0 +1,67 @@
+"""The searches behind one answer. The caller and the project are fixed here, so that no text can change them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ptolemy.access import Principal
+from ptolemy.answer.evidence import Asked, Evidence, gather
+from ptolemy.answer.follow_up import Message, Reading, readings
+from ptolemy.answer.sufficiency import is_enough
+from ptolemy.retrieval.results import Retrieval
+from ptolemy.retrieval.search import Search
+from ptolemy.retrieval.terms import terms
+
+
+@dataclass(frozen=True)
+class Finding:
+    query: str
+    retrieval: Retrieval
+    enough: bool
+
+    @cached_property
+    def asked(self) -> Asked:
+        return Asked(self.retrieval.question, self.retrieval.idf)
+
+    @cached_property
+    def evidence(self) -> list[Evidence]:
+        return gather(self.retrieval.hits)
+
+    def held(self, among: int) -> set[str]:
+        """The terms of the first hits."""
+        hits = self.retrieval.hits[:among]
+        return {term for hit in hits for term in terms(f"{hit.title or ''} {hit.author or ''} {hit.passage}")}
+
+
+@dataclass(frozen=True, slots=True)
+class Finder:
+    search: Search
+    principal: Principal
+    project: str
+    k: int
+    min_confidence: float
+
+    async def find(self, query: str) -> Finding:
+        retrieval = await self.search.find(self.principal, self.project, query, self.k)
+        known = f"{self.project} {self.principal.subject}"
+        return Finding(query, retrieval, is_enough(retrieval, self.min_confidence, known))
+
+    async def find_after(self, history: Sequence[Message], question: str) -> Finding:
+        """The conversation must not get an old subject's note quoted in reply to something new."""
+        ways = readings(question, history)
+        if not ways:
+            return await self.find(question)
+        if ways[0].kind == "pronoun":
+            return await self.find(ways[0].text)
+        alone = await self.find(question)
+        found = [(way, await self.find(way.text)) for way in ways]
+        fitting = [each for way, each in found if each.enough and _fits(way, each, alone)]
+        return max(fitting, key=lambda each: each.retrieval.confidence, default=alone)
+
+
+def _fits(way: Reading, completed: Finding, alone: Finding) -> bool:
+    if way.kind == "ellipsis":
+        return bool(way.own & completed.held(3))
+    held = completed.held(1)
+    shared = way.own & held
+    return way.lent <= held and 2 * len(shared) > len(way.own) and len(shared) >= len(way.own & alone.held(1))
