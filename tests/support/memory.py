@@ -42,3 +42,27 @@ def member(name, *projects, role=Role.member, **more):
 async def save_as(runtime, principal, project, content, **fields):
     (saved,) = await runtime.memory.save(principal, [Draft(project=project, content=content, **fields)])
     return saved.observation
+
+
+def url(observation, action=""):
+    return f"/api/observations/{observation['id']}/{action}".rstrip("/")
+
+
+async def get(client, path, **params):
+    reply = await client.get(path, params=params)
+    assert reply.status_code == 200, reply.text
+    return reply.json()
+
+
+async def every(client, path, key, **params):
+    """The items of all pages."""
+    page = await get(client, path, **params)
+    rest = await every(client, path, key, **params | {"cursor": page["next_cursor"]}) if page["next_cursor"] else []
+    return page[key] + rest
+
+
+async def link(client, source, target, type="relates_to", **fields):
+    body = {"source_id": source["id"], "target_id": target["id"], "type": type, **fields}
+    reply = await client.post("/api/graph/edges", json=body)
+    assert reply.status_code in (200, 201), reply.text
+    return reply.json()

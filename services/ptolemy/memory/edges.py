@@ -79,7 +79,7 @@ class Edges:
         if project != other:
             raise Invalid("both ends of an edge must be in one project")
         async with audiences.writing_to(self._database, principal, project) as tx:
-            return await _create(tx, draft, datetime.now(UTC))
+            return await link(tx, draft, datetime.now(UTC))
 
     async def get(self, principal: Principal, id_: UUID) -> Edge:
         async with self._database.read(principal) as tx:
@@ -116,7 +116,7 @@ class Edges:
 
 async def touching(tx: Transaction, ids: list[str], at: datetime, limit: int) -> list[Edge]:
     """Edges valid at a time with an end among `ids`: at most `limit` in each direction."""
-    found = {}
+    found: dict[str, Edge] = {}
     for end in ("source_id", "target_id"):
         where = Conditions()
         where.add(f"e.{end} = ANY({{}})", ids)
@@ -132,7 +132,8 @@ async def follow_move(tx: Transaction, old_audience_id: int, audience_id: int) -
         await _flag(tx, [audience_id])
 
 
-async def _create(tx: Transaction, draft: EdgeDraft, now: datetime) -> tuple[Edge, bool]:
+async def link(tx: Transaction, draft: EdgeDraft, now: datetime) -> tuple[Edge, bool]:
+    """Call it under the project's lock."""
     source, target = [await rows.living(tx, end) for end in (draft.source_id, draft.target_id)]
     start, until = draft.valid_from or now, draft.valid_until
     _check_period(start, until)

@@ -29,7 +29,7 @@ async def shared(texts: Mapping[str, str], limit: int) -> list[Entity]:
         certain |= names.names(_OPENING.sub(lambda opening: opening[0].lower(), text))
         await asyncio.sleep(0)
     words = set(re.findall(r"\w+", " ".join(texts.values())))
-    found = []
+    found: list[Entity] = []
     for key in sorted(mentions, key=lambda key: (key not in certain, -len(mentions[key]), key)):
         if len(mentions[key]) > 1 and len(found) < limit:
             label = _spelling(key, texts[mentions[key][0]])
