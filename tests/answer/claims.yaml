@@ -348,3 +348,511 @@
 - text: The DNS records are managed in Terraform by the network team.
   keep: [The network team manages the DNS records in Terraform.]
   drop: {added: [The network team manages the DNS records by hand.]}
+- text: The warehouse sync takes roughly 40 minutes on a normal day.
+  keep: ['On a normal day, the warehouse sync takes about 40 minutes.']
+  drop: {changed: [The warehouse sync takes exactly 40 minutes every day.]}
+- text: 'The queue consumer is idempotent, so duplicate messages are harmless.'
+  keep: [Duplicate messages are harmless because the queue consumer is idempotent.]
+  drop: {changed: [Duplicate messages are harmful because the queue consumer is idempotent.]}
+- text: We chose Postgres over MongoDB because the data is relational.
+  keep: [Postgres was chosen instead of MongoDB since the data is relational.]
+  drop: {changed: [We chose MongoDB because the data is relational.]}
+- text: 'Customer data must stay in the EU, except for anonymised metrics.'
+  keep: ['Apart from anonymised metrics, customer data has to stay in the EU.']
+  drop: {changed: [Anonymised metrics must stay in the EU.]}
+- text: Priya owns the payments on-call rotation until the end of Q3.
+  keep: [Priya is responsible for the payments on-call rotation until the end of Q3.]
+  drop: {changed: [Priya owns the payments on-call rotation from the end of Q3.]}
+- text: The replica may lag behind the primary by up to 10 seconds.
+  keep: []
+  lost: [The replica can lag the primary by as much as 10 seconds.]
+  drop: {changed: [The primary may lag behind the replica by up to 10 seconds.]}
+- text: The search cluster has six data nodes and three dedicated masters.
+  keep: [There are six data nodes in the search cluster.]
+  drop: {changed: [The search cluster has three data nodes.]}
+- text: The Android build is broken since Gradle was upgraded to 8.5.
+  keep: [The Android build has been broken since the upgrade of Gradle to 8.5.]
+  drop: {changed: [The Android build is fixed since Gradle was upgraded to 8.5.]}
+- text: The mobile team no longer supports iOS 14.
+  keep: [iOS 14 is no longer supported by the mobile team.]
+  drop: {changed: [The mobile team still supports iOS 14.]}
+- text: TLS certificates are renewed automatically 30 days before they expire.
+  keep: [TLS certificates are automatically renewed 30 days before expiry.]
+  drop: {changed: [TLS certificates are renewed manually 30 days before they expire.]}
+- text: p99 latency dropped from 840 ms to 210 ms after we added the covering index.
+  keep: ['After the covering index was added, p99 latency fell to 210 ms.']
+  drop: {changed: [p99 latency dropped to 840 ms after we added the covering index.]}
+- text: 'If the health check fails three times in a row, the load balancer removes the node.'
+  keep: [The load balancer removes a node when its health check fails three times in a row.]
+  drop: {changed: ['If the health check fails once, the load balancer removes the node.']}
+- text: 'Each pull request needs two approvals, one of them from a code owner.'
+  keep: [A pull request requires two approvals.]
+  drop: {changed: [Each pull request needs two approvals from code owners.]}
+- text: The frontend is written in TypeScript and bundled with Vite.
+  keep: [Vite is used to bundle the frontend.]
+  drop: {changed: [The frontend is written in Vite.]}
+- text: SSO is available on the Enterprise plan only.
+  keep: [SSO is only offered on the Enterprise plan.]
+  drop: {changed: [SSO is available on every plan.]}
+- text: Only admins can delete a workspace.
+  keep: [A workspace can only be deleted by admins.]
+  drop: {changed: [Admins can only delete a workspace.]}
+- text: Don't run migrations during business hours; they lock the accounts table.
+  keep: [Migrations should not be run during business hours.]
+  drop: {changed: [Migrations should be run during business hours.]}
+- text: 'Staging shares its Kafka cluster with the QA environment, but production has its own.'
+  keep: [Staging and the QA environment share a Kafka cluster.]
+  drop: {changed: [Production shares its Kafka cluster with the QA environment.]}
+- text: Password reset links expire after 20 minutes and work only once.
+  keep: []
+  lost: [A password reset link is valid for 20 minutes.]
+  drop: {changed: [Password reset links expire after 20 hours.]}
+- text: Tom fixed the flaky checkout test by pinning the clock.
+  keep: []
+  lost: ['The flaky checkout test was fixed by Tom, who pinned the clock.']
+  drop: {changed: [Tom broke the checkout test by pinning the clock.]}
+- text: 'Uma: We have two cats and a very old tortoise.'
+  author: Uma
+  keep: []
+  lost: [Uma has two cats and a tortoise.]
+  drop: {changed: [Uma has two tortoises.]}
+- text: 'Lia: I can''t eat gluten, but dairy is fine.'
+  author: Lia
+  keep: [Lia cannot eat gluten.]
+  drop: {changed: [Lia can't eat dairy.]}
+- text: 'Sam: I''ve been learning the cello for about two years now, it really helps me unwind.'
+  author: Sam
+  keep: [Sam has been learning the cello for about two years.]
+  drop: {changed: [Sam has been teaching the cello for about two years.]}
+- text: 'Omar: I used to smoke, but I gave it up when my daughter was born.'
+  author: Omar
+  keep: [Omar used to smoke.]
+  drop: {changed: [Omar smokes.]}
+- text: 'Finn: Guess what, I got accepted into the nursing program at Leeds!'
+  author: Finn
+  keep: [Finn was accepted into the nursing program at Leeds.]
+  drop: {changed: [Finn was rejected from the nursing program at Leeds.]}
+- text: 'Mina: I didn''t make it to the concert, I was down with the flu.'
+  author: Mina
+  keep: [Mina did not make it to the concert.]
+  drop: {changed: [Mina made it to the concert.]}
+- text: 'Theo: We went camping in the Rockies with the kids, and they loved it.'
+  author: Theo
+  keep: [Theo went camping in the Rockies with the kids.]
+  drop: {changed: [Theo went skiing in the Rockies with the kids.]}
+- text: 'Pia: My brother says the new ramen place is overrated. I haven''t tried it.'
+  author: Pia
+  keep: [Pia's brother says that the new ramen place is overrated.]
+  drop: {changed: [Pia says the new ramen place is overrated.]}
+- text: 'Nora: I finally adopted a puppy last weekend! His name is Biscuit.'
+  author: Nora
+  keep: [Nora adopted a puppy last weekend.]
+  drop: {changed: [Nora adopted a kitten last weekend.]}
+- text: 'Zoe: Wow, your painting is gorgeous! I only ever do pencil sketches.'
+  author: Zoe
+  keep: [Zoe only does pencil sketches.]
+  drop: {changed: [Zoe's painting is gorgeous.]}
+- text: 'Leo: Have you ever been to Japan? I went to Korea last year and it was amazing.'
+  author: Leo
+  keep: [Leo visited Korea last year.]
+  drop: {changed: [Leo has been to Japan.]}
+- text: 'Ben: Last Friday I gave a talk about climate policy at my old school.'
+  author: Ben
+  keep: [Ben gave a talk on climate policy at his old school last Friday.]
+  drop: {changed: [Ben attended a talk about climate policy last Friday.]}
+- text: 'Ivy: Thanks! My favourite book is Middlemarch, I reread it every winter.'
+  author: Ivy
+  keep: [Ivy's favourite book is Middlemarch.]
+  drop: {changed: [Ivy rereads Middlemarch every summer.]}
+- text: 'Kit: My mom taught me how to knit when I was ten.'
+  author: Kit
+  keep: [Kit's mother taught Kit to knit.]
+  drop: {changed: [Kit taught her mom how to knit.]}
+- text: The album was recorded in Nashville and released by Arlo Records in October 1987.
+  keep: [Arlo Records released the album in October 1987.]
+  drop: {changed: [The album was released in Nashville.]}
+- text: 'Insulin lowers blood glucose, whereas glucagon raises it.'
+  keep: [Insulin reduces blood glucose.]
+  drop: {changed: [Glucagon lowers blood glucose.]}
+- text: 'Lund defeated Ortega in the final, winning her third title.'
+  keep: [Lund beat Ortega in the final.]
+  drop: {changed: [Ortega defeated Lund in the final.]}
+- text: The trial found no significant association between coffee intake and hypertension.
+  keep: [No significant association between coffee intake and hypertension was found in the trial.]
+  drop: {changed: [The trial found a significant association between coffee intake and hypertension.]}
+- text: 'The railway, which opened in 1874, connects Orlin with the port of Mesk.'
+  keep: [The railway links Orlin and the port of Mesk.]
+  drop: {changed: [The railway closed in 1874.]}
+- text: 'Unlike most frogs, the rain frog does not have a tadpole stage.'
+  keep: [The rain frog has no tadpole stage.]
+  drop: {changed: [Most frogs do not have a tadpole stage.]}
+- text: Copper conducts electricity better than aluminium but is considerably heavier.
+  keep: [Copper conducts electricity better than aluminium does.]
+  drop: {changed: [Aluminium conducts electricity better than copper.]}
+- text: 'Kestrel Air is a regional airline headquartered in Tromsø, Norway.'
+  keep: [Kestrel Air is based in Tromsø.]
+  drop: {changed: [Kestrel Air is a national airline headquartered in Oslo.]}
+- text: Mount Tarel is an extinct volcano located 60 km north of the capital.
+  keep: [Mount Tarel lies 60 kilometres north of the capital.]
+  drop: {changed: [The capital is located 60 km north of Mount Tarel.]}
+- text: Vitamin D deficiency is associated with an increased risk of fractures in older adults.
+  keep: ['In older adults, vitamin D deficiency is linked to a higher risk of fractures.']
+  drop: {changed: [Vitamin D deficiency causes fractures in older adults.]}
+- text: 'Her second novel, The Salt Road, won the Merrin Prize in 2011.'
+  keep: [The Salt Road won the Merrin Prize in 2011.]
+  drop: {changed: [Her first novel won the Merrin Prize in 2011.]}
+- text: 'The university enrols about 12,000 students, a quarter of whom come from abroad.'
+  keep: ['Approximately 12,000 students are enrolled at the university.']
+  drop: {changed: ['About 12,000 students come from abroad.']}
+- text: Northfield is a 1998 drama film directed by Paul Ostrow and starring Mia Keller.
+  keep: [Paul Ostrow directed the 1998 film Northfield.]
+  drop: {changed: [Northfield was directed by Mia Keller.]}
+- text: Marie Auden married the physicist Carl Weiss in 1920; they had three children.
+  keep: []
+  lost: ['Marie Auden was married to Carl Weiss, a physicist.']
+  drop: {changed: [Marie Auden divorced Carl Weiss in 1920.]}
+- text: 'Metrics are served at :9102/metrics in the Prometheus text format.'
+  keep: ['The metrics are served in Prometheus text format at :9102/metrics.']
+  drop: {changed: ['Metrics are served at :9120/metrics.']}
+- text: LOG_LEVEL defaults to "info"; set it to "debug" for verbose output.
+  keep: [The default LOG_LEVEL is "info".]
+  drop: {changed: [LOG_LEVEL defaults to "debug".]}
+- text: 'To skip the hooks, pass `--no-verify` to git commit.'
+  keep: [Passing `--no-verify` to git commit skips the hooks.]
+  drop: {changed: ['To skip the hooks, pass `--verify` to git commit.']}
+- text: The project requires Python >= 3.11 and Node 20.
+  keep: [The project needs Python 3.11 or later.]
+  drop: {changed: [The project requires Python <= 3.11.]}
+- text: "```yaml\nreplicas: 3\nimage: shop/api:1.8.2\n```"
+  keep: ['The image is shop/api:1.8.2.']
+  drop: {changed: ['The image is shop/api:1.8.3.']}
+- text: "```python\nMAX_RETRIES = 4\nBACKOFF_SECONDS = 1.5\n```"
+  keep: [MAX_RETRIES is set to 4.]
+  drop: {changed: [BACKOFF_SECONDS is set to 4.]}
+- text: 'The Dockerfile uses alpine:3.19 as its base image and exposes port 8080.'
+  keep: [Port 8080 is exposed by the Dockerfile.]
+  drop: {changed: ['The Dockerfile uses alpine:3.18 as its base image.']}
+- text: "```toml\n[cache]\nenabled = false\nttl_seconds = 600\n```"
+  keep: [ttl_seconds is 600.]
+  drop: {changed: [The cache is enabled.]}
+- text: "| Setting | Default |\n|---|---|\n| pool_size | 10 |\n| idle_timeout | 300 |"
+  keep: [The default pool_size is 10.]
+  drop: {changed: [The default pool_size is 300.]}
+- text: "```ini\ntimeout = 30\nretries = 5\n```"
+  keep: [The timeout is set to 30.]
+  drop: {changed: [The timeout is set to 5.]}
+- text: Jonas joined in 2019 as an intern. He now leads the platform team. His manager is Rita.
+  keep: [Jonas now leads the platform team.]
+  drop: {changed: [Rita leads the platform team.]}
+- text: 'Backups run nightly at 01:00. They are encrypted with age. A copy is sent to Backblaze every week.'
+  keep: ['Backups run every night at 01:00 and are encrypted with age.']
+  drop: {changed: [A copy is sent to Backblaze nightly.]}
+- text: There are two environments. Staging deploys on every merge. Production deploys on Tuesdays and Thursdays.
+  keep: ['Production is deployed on Tuesdays and Thursdays, while staging is deployed on every merge.']
+  drop: {changed: [Production deploys on every merge.]}
+- text: The old importer was single-threaded. The new importer uses eight workers. It finishes in 6 minutes.
+  keep: [The new importer finishes in 6 minutes.]
+  drop: {changed: [The old importer finishes in 6 minutes.]}
+- text: We had an outage on 3 April. The disk on db-2 filled up with WAL files. Service was restored after 47 minutes.
+  keep: ['The disk on db-2 filled up with WAL files, and service was restored after 47 minutes.']
+  drop: {changed: [The disk on db-3 filled up with WAL files.]}
+- text: "## Release steps\n- Tag the commit.\n- Build the images.\n- Announce in #releases."
+  keep: ['The release steps are to tag the commit, build the images and announce in #releases.']
+  drop: {changed: [The release steps are to delete the commit and build the images.]}
+- text: 'The API has two tiers. Free accounts get 1,000 calls a day. Paid accounts get 50,000.'
+  keep: []
+  lost: ['Free accounts are limited to 1,000 calls per day.']
+  drop: {changed: ['Free accounts get 50,000 calls a day.']}
+- text: "## Refunds\nRefunds over $500 need a manager's approval. Smaller ones are automatic."
+  keep: []
+  lost: [A manager must approve refunds over $500.]
+  drop: {changed: [Refunds over $500 are automatic.]}
+- text: Some people believe the scheduler drops jobs under load. Our tests show that it does not. It queues them on disk.
+  keep: [Some people believe that the scheduler drops jobs under load.]
+  drop: {changed: [The scheduler drops jobs under load.]}
+- text: The cache used to be flushed on every deploy. That is no longer the case. Now only changed keys are evicted.
+  keep: [Only changed keys are evicted now.]
+  drop: {changed: [The cache is flushed on every deploy.]}
+- text: Layanan ini tidak menyimpan nomor kartu.
+  keep: [Layanan ini tidak menyimpan nomor kartu.]
+  drop: {changed: [Layanan ini menyimpan nomor kartu.]}
+- text: Bu özellik üretim ortamında açık değil.
+  keep: [Bu özellik üretim ortamında açık değil.]
+  drop: {changed: [Bu özellik üretim ortamında açık.]}
+- text: Сервис не хранит пароли в открытом виде.
+  keep: [Сервис не хранит пароли в открытом виде.]
+  drop: {changed: [Сервис хранит пароли в открытом виде.]}
+- text: バックアップは30日間保存されます。ログは7日間保存されます。
+  keep: [バックアップは30日間保存されます。]
+  drop: {changed: [バックアップは7日間保存されます。]}
+- text: Tjänsten sparar inte loggar längre än 90 dagar.
+  keep: [Tjänsten sparar inte loggar längre än 90 dagar.]
+  drop: {changed: [Tjänsten sparar loggar längre än 90 dagar.]}
+- text: El servidor no acepta archivos de más de 20 MB.
+  keep: [El servidor no acepta archivos de más de 20 MB.]
+  drop: {changed: [El servidor acepta archivos de más de 20 MB.]}
+- text: Dịch vụ không lưu số thẻ của khách hàng.
+  keep: [Dịch vụ không lưu số thẻ của khách hàng.]
+  drop: {changed: [Dịch vụ lưu số thẻ của khách hàng.]}
+- text: Le déploiement n'est pas autorisé le vendredi.
+  keep: ['Le vendredi, le déploiement n''est pas autorisé.']
+  drop: {changed: [Le déploiement est autorisé le vendredi.]}
+- text: Der Dienst speichert keine Kreditkartendaten. Er läuft auf Port 8443.
+  keep: [Der Dienst speichert keine Kreditkartendaten.]
+  drop: {changed: [Der Dienst speichert Kreditkartendaten.]}
+- text: Die Sicherungen werden 30 Tage lang in Frankfurt aufbewahrt.
+  keep: [Die Sicherungen werden 30 Tage in Frankfurt aufbewahrt.]
+  drop: {changed: [Die Sicherungen werden 60 Tage lang in Frankfurt aufbewahrt.]}
+- text: 网关不支持 HTTP/3，默认端口是 8443。
+  keep: [默认端口是 8443。]
+  drop: {changed: [网关支持 HTTP/3，默认端口是 8443。]}
+- text: यह सेवा रविवार को उपलब्ध नहीं है।
+  keep: [यह सेवा रविवार को उपलब्ध नहीं है।]
+  drop: {changed: [यह सेवा रविवार को उपलब्ध है।]}
+- text: We replaced Nagios with Prometheus last year to get better dashboards.
+  keep: [Nagios was replaced by Prometheus last year.]
+  drop: {changed: [Prometheus was replaced with Nagios last year.]}
+- text: The build takes 12 minutes when the cache is cold.
+  keep: ['With a cold cache, the build takes 12 minutes.']
+  drop: {changed: [The build takes 12 minutes when the cache is warm.]}
+- text: API keys are rotated every 90 days by the security team.
+  keep: [The note says that the security team rotates API keys every 90 days.]
+  drop: {changed: [The note says that API keys are rotated every 9 days.]}
+- text: The cluster has four GPU nodes.
+  keep: [The cluster consists of four GPU nodes.]
+  drop: {changed: [The cluster has four CPU nodes.]}
+- text: The slowdown was due to a lock on the users table.
+  keep: []
+  lost: [A lock on the users table caused the slowdown.]
+  drop: {changed: [The slowdown caused a lock on the users table.]}
+- text: Reports are rendered with WeasyPrint.
+  keep: [WeasyPrint is used to render reports.]
+  drop: {changed: [WeasyPrint is rendered with reports.]}
+- text: We use Sentry for error tracking.
+  keep: [The team uses Sentry to track errors.]
+  drop: {changed: [We use Sentry for time tracking.]}
+- text: Mara wrote the retry library and still maintains it.
+  keep: []
+  lost: [The retry library is maintained by Mara.]
+  drop: {changed: [Mara no longer maintains the retry library.]}
+- text: The freeze starts on 15 December and lasts three weeks.
+  keep: [The freeze begins on December 15.]
+  drop: {changed: [The freeze starts on 3 December.]}
+- text: Idle connections are closed after 60 seconds by the proxy.
+  keep: [The proxy closes connections that are idle after 60 seconds.]
+  drop: {changed: [Idle connections are opened after 60 seconds.]}
+- text: Guests cannot export data.
+  keep: [Guests are not allowed to export data.]
+  drop: {changed: [Guests are allowed to export data.]}
+- text: The default page size is 25.
+  keep: [The page size defaults to 25.]
+  drop: {changed: [The maximum page size is 25.]}
+- text: The page size defaults to 25 and can be raised to 200.
+  keep: ['By default, the page size is 25.']
+  drop: {changed: ['By default, the page size is 200.']}
+- text: Snapshots are taken each Monday and kept for a year.
+  keep: [Snapshots are taken on Mondays.]
+  drop: {changed: [Snapshots are kept for a month.]}
+- text: The audit runs on Fridays.
+  keep: [The audit runs every Friday.]
+  drop: {changed: [The audit runs every day.]}
+- text: Contractors must sign an NDA before getting access.
+  keep: [Contractors are required to sign an NDA before they get access.]
+  drop: {changed: [Contractors must sign an NDA after getting access.]}
+- text: The outage lasted two hours and affected 300 customers.
+  keep: []
+  lost: [The two-hour outage affected 300 customers.]
+  drop: {changed: [The outage affected two customers.]}
+- text: Payments go through Adyen; we dropped PayPal in May.
+  keep: []
+  lost: [Payments are processed through Adyen.]
+  drop: {changed: [Payments go through PayPal.]}
+- text: The worker crashes on files with a BOM.
+  keep: []
+  lost: [Files with a BOM cause the worker to crash.]
+  drop: {changed: [The worker crashes on files without a BOM.]}
+- text: Upgrading to Rails 7 is blocked by the old auth gem.
+  keep: [The old auth gem blocks the upgrade to Rails 7.]
+  drop: {changed: [Rails 7 blocks the old auth gem.]}
+- text: The team agreed to drop support for Internet Explorer.
+  keep: [The team has agreed to drop Internet Explorer support.]
+  drop: {changed: [The team refused to drop support for Internet Explorer.]}
+- text: The maximum upload size is 10 MB.
+  keep: [Uploads have a maximum size of 10 MB.]
+  drop: {changed: [The minimum upload size is 10 MB.]}
+- text: 'Ola: I just got back from a week in Crete, it was wonderful.'
+  author: Ola
+  keep: []
+  lost: [Ola recently got back from Crete.]
+  drop: {changed: [Ola got back from a month in Crete.]}
+- text: 'Ned: I''ve been playing guitar since high school, mostly blues.'
+  author: Ned
+  keep: [Ned has played the guitar since high school.]
+  drop: {changed: [Ned has been playing piano since high school.]}
+- text: 'Eva: Hey Tom! Yesterday I took my son to the aquarium. He loved the sharks.'
+  author: Eva
+  keep: [Eva took her son to the aquarium yesterday.]
+  drop: {changed: [Tom took his son to the aquarium.]}
+- text: 'Ian: Running really clears my head, that''s why I do it every morning.'
+  author: Ian
+  keep: [Ian says that running clears his head.]
+  drop: {changed: [Swimming clears Ian's head.]}
+- text: 'Amy: Sadly my old dog Rufus passed away in June.'
+  author: Amy
+  keep: []
+  lost: ['Amy''s old dog, Rufus, passed away in June.']
+  drop: {changed: [Amy passed away in June.]}
+- text: 'Joe: I''m going to start a podcast about gardening with my neighbour.'
+  author: Joe
+  keep: [Joe plans to start a podcast about gardening.]
+  drop: {changed: [Joe started a podcast about gardening.]}
+- text: 'Lou: Yep, I work as a nurse at the children''s hospital.'
+  author: Lou
+  keep: [Lou is a nurse at the children's hospital.]
+  drop: {changed: [Lou is a doctor at the children's hospital.]}
+- text: 'Flo: Last month I joined a book club and made some new friends.'
+  author: Flo
+  keep: [Flo mentioned that she joined a book club last month.]
+  drop: {changed: [Flo left a book club last month.]}
+- text: 'Dev: My wife and I celebrated our anniversary in Rome.'
+  author: Dev
+  keep: []
+  lost: [Dev celebrated his anniversary in Rome with his wife.]
+  drop: {changed: [Dev celebrated his birthday in Rome.]}
+- text: 'Kay: I love hiking because it keeps me close to nature.'
+  author: Kay
+  keep: [Kay enjoys hiking because it keeps her close to nature.]
+  drop: {changed: [Kay hates hiking.]}
+- text: 'Abe: I picked up photography during the lockdown, and now I shoot weddings.'
+  author: Abe
+  keep: [Abe now shoots weddings.]
+  drop: {changed: [Abe shot weddings during the lockdown.]}
+- text: 'Sue: Oh nice! I baked a lemon cake for my dad''s birthday.'
+  author: Sue
+  keep: ['For her father''s birthday, Sue baked a lemon cake.']
+  drop: {changed: [Sue's dad baked a lemon cake.]}
+- text: Otto Falk (12 March 1890 – 3 May 1961) was a Danish painter and teacher.
+  keep: []
+  lost: [Otto Falk was a painter from Denmark.]
+  drop: {changed: [Otto Falk was a Danish poet.]}
+- text: 'Lena Moor (born August 9, 1975) is an American actress.'
+  keep: [Lena Moor was born on 9 August 1975.]
+  drop: {changed: [Lena Moor was born in 1957.]}
+- text: 'Grey Harbour is a 2004 novel by Tim Aldous, set in Cornwall.'
+  keep: []
+  lost: [Grey Harbour was written by Tim Aldous.]
+  drop: {changed: [Grey Harbour is a 2004 film by Tim Aldous.]}
+- text: Redline is a 2010 thriller directed by Jo Park and produced by Al Reed.
+  keep: [The director of Redline is Jo Park.]
+  drop: {changed: [The director of Redline is Al Reed.]}
+- text: 'Founded in 1889, the club plays its home games at Mill Lane.'
+  keep: [The club was founded in 1889.]
+  drop: {changed: [Mill Lane was founded in 1889.]}
+- text: Belmar is the capital and largest city of Osterland.
+  keep: []
+  lost: [The capital of Osterland is Belmar.]
+  drop: {changed: [Osterland is the capital of Belmar.]}
+- text: The village had 812 inhabitants at the 2011 census.
+  keep: ['At the 2011 census, there were 812 inhabitants in the village.']
+  drop: {changed: [The village had 2011 inhabitants.]}
+- text: The band was formed in Leeds in 1979 by Ann Roe and Ed Fry.
+  keep: [Ann Roe and Ed Fry formed the band in 1979.]
+  drop: {changed: [Ann Roe formed Ed Fry in Leeds.]}
+- text: The Orne Tower is a skyscraper in Lille. The building was designed by Paul Marc.
+  keep: []
+  lost: [Paul Marc designed the Orne Tower.]
+  drop: {changed: [Paul Marc designed Lille.]}
+- text: Aspirin inhibits platelet aggregation and thereby reduces the risk of stroke.
+  keep: [Aspirin lowers the risk of stroke.]
+  drop: {changed: [Aspirin increases the risk of stroke.]}
+- text: He studied law at Bologna before entering politics in 1948.
+  keep: []
+  lost: [He entered politics in 1948.]
+  drop: {changed: [He studied law after entering politics.]}
+- text: The magazine was published monthly from 1920 until 1939.
+  keep: [The magazine was published every month from 1920 to 1939.]
+  drop: {changed: [The magazine was published weekly.]}
+- text: 'The island, which is uninhabited, belongs to Chile.'
+  keep: [The uninhabited island belongs to Chile.]
+  drop: {changed: [Chile belongs to the island.]}
+- text: 'The enzyme is found in the liver, where it breaks down alcohol.'
+  keep: [The enzyme breaks down alcohol in the liver.]
+  drop: {}
+  missed: [Alcohol breaks down the enzyme.]
+- text: Use `kubectl rollout undo` to revert a bad deploy.
+  keep: [A bad deploy can be reverted with `kubectl rollout undo`.]
+  drop: {changed: [Use `kubectl rollout pause` to revert a bad deploy.]}
+- text: '`load()` returns an empty list if the file is missing.'
+  keep: ['If the file is missing, the `load()` function returns an empty list.']
+  drop: {changed: ['`load()` returns an empty list if the file is present.']}
+- text: Set DEBUG=1 to enable tracing.
+  keep: [Setting DEBUG=1 enables tracing.]
+  drop: {changed: [Set DEBUG=0 to enable tracing.]}
+- text: The `users` table has a unique index on `email`.
+  keep: [There is a unique index on the `email` column of the `users` table.]
+  drop: {changed: [The `users` table has a unique index on `name`.]}
+- text: '`--force` overwrites existing files.'
+  keep: [The `--force` option overwrites files that already exist.]
+  drop: {changed: ['`--force` skips existing files.']}
+- text: 'To run the tests, call `tox -e py`.'
+  keep: [You can run the tests with `tox -e py`.]
+  drop: {changed: ['To run the linter, call `tox -e py`.']}
+- text: HTTP 429 means that the quota is used up.
+  keep: [HTTP 429 indicates that the quota is used up.]
+  drop: {changed: [HTTP 403 means that the quota is used up.]}
+- text: The mailer is a small Rust service. It reads from SQS and sends through Postmark.
+  keep: [The mailer is a Rust service that reads from SQS.]
+  drop: {changed: [The mailer reads from Postmark.]}
+- text: Kim runs the data team. She joined from Spotify in 2021.
+  keep: ['Kim, who runs the data team, joined in 2021.']
+  drop: {changed: [Kim joined Spotify in 2021.]}
+- text: Deploys are automatic. Rollbacks are manual and need a ticket.
+  keep: ['Deploys are automatic, whereas rollbacks require a ticket.']
+  drop: {changed: [Deploys need a ticket.]}
+- text: The index is sharded by region. Each shard has two replicas.
+  keep: ['The index is sharded by region, and every shard has 2 replicas.']
+  drop: {changed: [Each region has two shards.]}
+- text: 'Owner: Pat. Deadline: 30 June. Status: blocked.'
+  keep: [The deadline is June 30.]
+  drop: {changed: [The deadline is July 30.]}
+- text: We restarted the proxy after the certificate was renewed.
+  keep: ['After the certificate was renewed, the proxy was restarted.']
+  drop: {roles: [The certificate was renewed after we restarted the proxy.], antonym: [We restarted the proxy before the certificate was renewed.]}
+- text: 'The disk was full, so the import failed.'
+  keep: [The import failed because the disk was full., The import failed.]
+  drop: {roles: ['The import failed, so the disk was full.', The disk was full because the import failed.]}
+- text: The disk was full and the import failed.
+  keep: [The disk was full.]
+  drop: {added: ['The disk was full, so the import failed.']}
+- text: The job may not finish tonight.
+  keep: [The job might not finish tonight.]
+  drop: {doubt: [The job cannot finish tonight., The job will not finish tonight.]}
+- text: 'Unlike the proxy, the relay does not cache replies.'
+  keep: [The relay does not cache replies.]
+  drop: {negation: [The relay caches replies., The proxy does not cache replies.]}
+- text: 'Rui, who manages Dora, approved the budget.'
+  keep: [Rui approved the budget., Rui manages Dora.]
+  drop: {roles: [Dora approved the budget., Dora manages Rui., 'Dora, who manages Rui, approved the budget.']}
+- text: 'If it rains, the match, played outdoors, is cancelled.'
+  keep: []
+  drop: {condition: [The match is cancelled.]}
+- text: 'Yesterday, the importer crashed, corrupted the index and paged Ida.'
+  keep: [The importer corrupted the index.]
+  drop: {roles: [Ida corrupted the index.]}
+- text: Owners can only read the audit log.
+  keep: [Owners can read the audit log.]
+  drop: {roles: [Only owners can read the audit log.]}
+- text: A project can be archived only by its owner.
+  keep: [Only the owner can archive a project.]
+  drop: {roles: [Only a project can be archived by its owner.]}
+- text: The client needs version 4.2 or later.
+  keep: []
+  lost: [The client requires at least version 4.2.]
+  drop: {antonym: [The client needs version 4.2 or earlier.]}
+- text: Zerbitzuak ez ditu pasahitzak gordetzen.
+  keep: [Zerbitzuak ez ditu pasahitzak gordetzen]
+  drop: {negation: [Zerbitzuak ditu pasahitzak gordetzen.]}
+- text: "```ini\nverbose = false\nworkers = 4\nthreads = 8\n```"
+  keep: [workers is set to 4.]
+  lost: [verbose is set to false.]
+  drop: {mixed: [workers is set to 8., threads is false.], negation: [verbose is set., verbose is set to true.]}

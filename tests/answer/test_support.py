@@ -50,6 +50,30 @@ def test_a_claim_may_name_the_kind_of_thing_that_was_asked_for():
     assert not supporting(claim, text, question="Who chose it?")
 
 
+def test_a_speaker_is_not_given_the_words_of_someone_they_report():
+    assert supported("Pia says that the soup is cold.", "Pia: The soup is cold.", "Pia")
+    assert not supported("Pia says that the soup is cold.", "Pia: Ed said the soup is cold.", "Pia")
+    assert not supported("Ed says that the soup is cold.", "Pia: The soup is cold.", "Pia")
+
+
+def test_only_the_noun_that_defines_a_subject_may_stand_for_it():
+    claim = "Orlin was founded in 1841."
+    assert supported(claim, "Orlin is a small town. The town was founded in 1841.")
+    assert not supported(claim, "Orlin is a town near a mine. The mine was founded in 1841.")
+
+
+def test_an_identifier_may_be_called_a_kind_of_thing_unless_the_text_calls_it_another():
+    assert supported("The `owner` column is indexed.", "`owner` is indexed.")
+    assert not supported("The `owner` column is indexed.", "The `owner` table is indexed.")
+
+
+@given(st.lists(st.from_regex("z[aeiou]k[aou]z", fullmatch=True), min_size=3, max_size=8, unique=True), st.data())
+def test_in_an_unknown_language_no_lone_word_may_be_left_out(words, data):
+    at = data.draw(st.integers(0, len(words) - 1))
+    assert supported(" ".join(words), " ".join(words) + ".")
+    assert not supported(" ".join(words[:at] + words[at + 1 :]), " ".join(words) + ".")
+
+
 @given(st.integers(0, 10**6), st.integers(0, 10**6), st.sampled_from(["days", "MB", "workers", "ms"]))
 def test_no_other_number_passes(true, false, unit):
     assume(true != false)

@@ -13,16 +13,25 @@ def _groups(groups: str) -> dict[str, str]:
 BE = _set("am is are was were be been being get gets got")
 DETERMINERS = _set("a an the its their his her our this these those")
 PRONOUNS = _set("it its they their them he his him she her this these those")
-SPEAKER = _set("i me my mine myself")
+SPEAKER = _set("i me my mine myself we us")
 FILLERS = _set(
     """do does did done has have had having that there then also too just still really very so as both
-    either such itself themselves himself herself currently now already indeed actually yes well we us ve ll re d m s
-    total called named located"""
+    either such itself themselves himself herself currently now already indeed actually yes well ve ll re d m s
+    total called named located situated thereby thus therefore hence finally eventually"""
 )
 NEGATIONS = _set(
     """not no never none nobody nothing nowhere neither hardly rarely seldom unable
-    nicht kein keine keinen nie niemals pas jamais aucun nunca nao niet geen inte ikke не нет"""
+    nicht kein keine keinen keinem keiner nie niemals nichts ohne pas jamais aucun aucune sans nunca jamas ningun
+    ninguna nao nenhum nenhuma non mai nessun senza niet geen nooit zonder inte ikke aldrig aldri ingen ekki ei eivat
+    nem nigdy nikdy bez nu degil yok asla tidak bukan belum jangan tanpa hindi khong
+    не нет никогда нельзя без ні δεν μην לא אין لا لم لن ليس नहीं मत 안 못"""
 )
+"""With those of other languages, without their accents."""
+COMMON = _set(
+    """the a an is are was were be been has have had does did and or but of to in on at by for from with that this it
+    its we i my our not all every each only will can must"""
+)
+"""A sentence with none of these may be in any language."""
 FAILURES = _set("fail fails failed refuse refuses refused decline declined forgot forget neglected ceased")
 """These deny the verb that follows `to`."""
 HEDGES = _groups(
@@ -47,7 +56,10 @@ PREPOSITIONS = _groups(
 )
 STRICT_PREPOSITIONS = _set("before after until since without against behind over under above below outside than")
 """These change the meaning when they are added, dropped or exchanged for another."""
+TIMES = _set("before after until")
+"""A whole clause may stand under these."""
 
+MONTHS = "(?-i:January|February|March|April|May|June|July|August|September|October|November|December)"
 PHRASES = {
     r"can't|cannot": "can not",
     r"won't": "will not",
@@ -55,9 +67,15 @@ PHRASES = {
     r"no longer|no one": "not",
     r"not only|not just": "",
     r"as well as|but also|along with": "and",
-    r"instead of|rather than|in place of": "instead_of",
-    r"except for|except|apart from|other than|unlike": "but not",
+    r"instead of|rather than|in place of|except for|except|apart from|other than|unlike": "instead_of",
     r"because of|due to|owing to|as a result of": "because",
+    r"since(?= (?:\w+ ){1,3}(?:is|are)\b)": "because",
+    r"(is|are|was|were) (not )?(?:set to|configured to be|equal to)": r"\1 \2",
+    r"lies(?= (?:\d+|in|on|at|near|between|north|south|east|west)\b)": "is",
+    r"(?:going|gonna) to(?= (?-i:[a-z]))(?! (?:the|an?|my|his|her|our|their) )": "will",
+    r"on ((?:mon|tues|wednes|thurs|fri|satur|sun)day)s": r"on every \1",
+    r"(from \w+(?: \w+)?) (?:until|till)": r"\1 to",
+    rf"({MONTHS}) (\d\d?)(?:st|nd|rd|th)?(?:,(?= \d{{4}}))?": r"\2 \1",
     r"prior to": "before",
     r"as long as|in case": "if",
     r"(?<!is )(?<!are )(?<!was )(?<!were )(?<!be )used to": "formerly",
@@ -82,12 +100,15 @@ PHRASES = {
     r"per cent": "percent",
 }
 BOUNDS = {
-    r"at most|up to|(?:no|not) more than|a maximum of": "≤",
+    r"about|around|roughly|approximately": "",
+    r"at most|up to|as (?:much|many) as|(?:no|not) more than|a maximum of": "≤",
     r"at least|(?:no|not) (?:less|fewer) than|a minimum of": "≥",
     r"(?:more|larger|bigger|greater|longer|higher|older) than|over|above|exceed(?:s|ing)?": ">",
     r"(?:less|fewer|smaller|shorter|lower|younger|newer) than|under|below": "<",
 }
 """What may stand before a number, and then is part of it."""
+OPEN_ENDS = {"later|newer|higher|above|more|greater": "≥", "earlier|older|lower|below|less|fewer": "≤"}
+"""The same after a number: `3.11 or later`."""
 
 NUMBERS = {
     **{
@@ -124,18 +145,31 @@ IRREGULAR = _groups(
 )
 SYNONYMS = _groups(
     """keep store retain hold save persist; choose pick select opt; remove delete erase purge; start begin launch;
-    end finish; buy purchase acquire; need require; allow permit; reject refuse; raise throw; send transmit;
-    make create;
-    fix repair resolve; move relocate migrate switch; own owner; manage manager; maintain maintainer; lead leader;
-    every each per; all everyone everybody; large big; small little; fast quick; show display; say tell mention;
-    like enjoy love; help assist; check verify validate; happen occur; cause trigger; change modify alter;
-    increase grow rise; decrease reduce fall; live reside; child kid; app application; database db; repo repository;
-    config configuration; doc documentation; production prod; postgresql postgres; kubernetes k8s; run execute;
-    error fault; contain include; photo picture; mother mom mum; father dad; job task; only solely exclusively"""
+    end finish complete; buy purchase acquire; need require; allow permit; reject refuse; raise throw; send transmit;
+    make create; fix repair resolve; move relocate migrate switch; own owner; manage manager; maintain maintainer;
+    lead leader; every each per; all everyone everybody; large big; small little; fast quick rapid; show display;
+    say tell mention; like enjoy love; help assist; check verify validate; happen occur; cause trigger;
+    change modify alter; increase grow rise boost; decrease reduce fall lower shrink; live reside; child kid;
+    app application; database db; repo repository; config configuration; doc documentation; production prod;
+    postgresql postgres; kubernetes k8s; run execute; error fault; contain include consist comprise; photo picture;
+    mother mom mum; father dad; job task; only solely exclusively; defeat beat; connect link;
+    offer provide supply available; receive obtain; usually typically normally generally;
+    mainly primarily chiefly largely; answer reply respond; talk speak; build construct; enable activate;
+    disable deactivate; postpone delay defer; whole entire; stay remain; film movie; author writer write;
+    mean indicate signify; direct director; produce producer; compose composer; design designer; win winner;
+    famous renowned; hard difficult; sick ill; home house; trip journey"""
 )
 WIDER = {
     "contain": _set("keep"),
-    "increase": _set("raise"),
+    "increase": _set("raise higher double"),
+    "higher": _set("increase"),
+    "decrease": _set("drop cut halve"),
+    "link": _set("associate relate"),
+    "base": _set("headquarter"),
+    "visit": _set("go travel"),
+    "release": _set("publish launch ship"),
+    "send": _set("ship forward deliver email"),
+    "make": _set("build generate produce"),
     "remove": _set("drop"),
     "happen": _set("hold schedule"),
     "use": _set("listen run keep rely choose adopt write build depend move connect employ serve base"),
@@ -146,5 +180,10 @@ WIDER = {
     "last": _set("expire take end"),
 }
 """A claim may use the key where the evidence has any of the narrower words, and not the other way round."""
+IMPLIED = {"use": _set("with using via"), "team": _set("we our"), "contain": _set("has have"), "recently": _set("just")}
+"""A claim may add the key where the evidence has any of these small words: `done with X` says that X is used."""
+KINDS = _set("function method class option flag command setting parameter variable column table field file endpoint")
+"""What a claim may call an identifier that the evidence calls nothing."""
+SAYING = _set("say says said mention mentions mentioned states stated notes noted explains explained shared told")
 CHOOSING = _set("choose prefer favor favour recommend")
 """After these, `over` means `and not`."""

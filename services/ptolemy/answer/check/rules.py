@@ -3,45 +3,16 @@
 Each rule sees one clause of the claim, matched word by word to one sentence of the evidence.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Callable
 
+from ptolemy.answer.check import roles
 from ptolemy.answer.check.english import LIMITS, STRICT_PREPOSITIONS
-from ptolemy.answer.check.words import Word
+from ptolemy.answer.check.match import Match
+from ptolemy.answer.check.words import key
 
+_ONLY = key("only")
 _CONDITIONS = ("if", "unless")
 _SAME_LINK = {"when": "if", "which": ""}
-
-
-@dataclass(frozen=True)
-class Match:
-    source: list[Word]
-    places: list[tuple[Word, int]]
-    """Each word of the clause, and where it stands in the source."""
-    claim: list[Word]
-    """The whole claim, of which the clause is a part."""
-
-    @cached_property
-    def pairs(self) -> list[tuple[Word, Word]]:
-        return [(word, self.source[at]) for word, at in self.places]
-
-    @cached_property
-    def used(self) -> set[int]:
-        return {at for _, at in self.places}
-
-    @cached_property
-    def keys(self) -> set[str]:
-        return {word.key for word in self.claim} | {found.key for _, found in self.pairs}
-
-    def clause(self, number: int) -> list[int]:
-        return [at for at, word in enumerate(self.source) if word.clause == number and word.kind != "pronoun"]
-
-    def left_out(self) -> list[Word]:
-        """The words of the clauses that it draws on, which the claim does not say."""
-        clauses = {found.clause for _, found in self.pairs}
-        return [word for word in self.source if word.clause in clauses and word.key and word.key not in self.keys]
 
 
 def changes_polarity(match: Match) -> bool:
@@ -53,17 +24,33 @@ def changes_polarity(match: Match) -> bool:
             return True
         if any(word.negated and (word.clause, word.link) in denied for word in match.left_out()):
             return True
-    return False
+    # `Unlike A, B does not fly` holds two denials, which must not be joined into `A does not fly`.
+    subject, first = match.pairs[0]
+    twice = any(found.negated and found.clause != first.clause for _, found in match.pairs)
+    return twice and first.negated and not subject.negated and match.source[0].negated
+
+
+def drops_an_unknown_word(match: Match) -> bool:
+    """In another language, a lone word that is left out may be the one that denies the rest."""
+    said = [True, *(word.key in match.keys for word in match.source), True]
+    return not match.english and any(said[at - 1 : at + 2] == [True, False, True] for at in range(1, len(said) - 1))
 
 
 def drops_a_doubt(match: Match) -> bool:
     """What might be, is planned or is denied must not be stated as so, nor the other way round."""
-    return {word.hedge for word, _ in match.pairs} - {""} != {found.hedge for _, found in match.pairs} - {""}
+    said, true = {word.hedge for word, _ in match.pairs} - {""}, {found.hedge for _, found in match.pairs} - {""}
+    if not true and all(found.tense != "past" for _, found in match.pairs):
+        said -= {"should"}  # how an instruction or a rule is reported
+    if not true and any(found.tense == "will" for _, found in match.pairs):
+        said -= {"plan"}
+    if not said and any(word.tense == "can" and not word.negated for word, _ in match.pairs):
+        true -= {"may"}
+    return said != true
 
 
 def calls_it_done(match: Match) -> bool:
     """What will or can happen has not happened."""
-    return any(word.tense == "past" and found.tense == "ahead" for word, found in match.pairs)
+    return any(word.tense == "past" and found.tense in ("will", "can") for word, found in match.pairs)
 
 
 def drops_a_limit(match: Match) -> bool:
@@ -72,13 +59,16 @@ def drops_a_limit(match: Match) -> bool:
     return any(word.text.casefold() in LIMITS and word.key not in match.keys for word in limited)
 
 
-def replaces_the_subject(match: Match) -> bool:
-    """What is said of `Rosa's brother`, or `the proxy behind the API`, is not said of Rosa or the API."""
-    word, found = match.pairs[0]
-    if word.preposition or found.preposition in ("", "by", "with"):
-        return False
-    subject = next((each for each in match.source if each.clause == found.clause and not each.preposition), None)
-    return subject is not None and subject.kind != "pronoun" and subject.key not in match.keys
+def moves_only(match: Match) -> bool:
+    """`Only admins delete` is not `admins only delete`: where it leads one side, what it limits must follow it."""
+    for index, (word, at) in enumerate(match.places):
+        if word.key == _ONLY:
+            earlier = {place for _, place in match.places[:index]}
+            if at == match.clause(match.source[at].clause)[0] and at + 1 in earlier:
+                return True
+            if not earlier and any(place < at for _, place in match.places[1:2]) and at + 1 in match.used:
+                return True
+    return False
 
 
 def changes_a_condition(match: Match) -> bool:
@@ -98,161 +88,33 @@ def changes_a_relation(match: Match) -> bool:
     for said, true in moves:
         if said != true and ((true, said) in moves or {said, true} == {"from", "to"}):
             return True
+    if (
+        any((word.preposition, found.preposition, word.kind) == ("", "from", "name") for word, found in match.pairs[1:])
+        and not match.pairs[0][1].preposition
+    ):
+        return True  # To join from Acme is not to join Acme.
     if any(true == "from" != said for said, true in moves) and any(w.preposition == "to" for w in match.left_out()):
         return True  # It gives the old value as the value.
     return {said for said, _ in moves} & STRICT_PREPOSITIONS != {true for _, true in moves} & STRICT_PREPOSITIONS
 
 
-def swaps_roles(match: Match) -> bool:
-    """With both sides put in the active voice, what stood before a word and what stood after it have changed places."""
-    said = _active_order([word for word, _ in match.places])
-    true = _active_order(match.source)
-    order = sorted(
-        (said[index], true[at], match.source[at].link)
-        for index, (_, at) in enumerate(match.places)
-        if index in said and at in true
-    )
-    return any(
-        any(other > place and under == link for _, other, under in order[:middle])
-        and any(other < place and under == link for _, other, under in order[middle + 1 :])
-        for middle, (_, place, link) in enumerate(order)
-    )
-
-
-def turns_the_verb(match: Match) -> bool:
-    """Between the active and the passive, the subject must change sides: the buyer was not bought."""
-    words = [word for word, _ in match.places]
-    for index, (verb, at) in enumerate(match.places):
-        same_verb = verb.key == match.source[at].key
-        if verb.passive == match.source[at].passive or not index or not (same_verb or verb.passive):
-            continue
-        subject, place = match.places[0]
-        found = match.source[place]
-        stays = place < at and not subject.preposition and not found.preposition
-        objects = match.source[at + 1 : at + 2] if verb.passive else words[index + 1 : index + 2]
-        if stays and any(not each.preposition and each.kind != "number" for each in objects):
-            return True
-    return False
-
-
-def makes_up_an_agent(match: Match) -> bool:
-    """Whoever a thing is done `by` must be its doer in the source too, and not just stand after the verb."""
-    verbs = [at for word, at in match.places if word.passive]
-    agents = [at for word, at in match.places if word.preposition == "by" and not match.source[at].preposition]
-    return bool(verbs and agents) and min(agents) > max(verbs)
-
-
-def fills_a_place(match: Match) -> bool:
-    """It leaves out what follows a word, and puts a word from elsewhere in the sentence in its place."""
-    for (first, start), (second, end) in pairwise(match.places):
-        if start + 1 == len(match.source) or first.key != match.source[start].key:
-            continue
-        own, found = match.source[start + 1], match.source[end]
-        vacated = own.key not in match.keys and own.kind != "pronoun" and own.preposition == second.preposition
-        foreign = (found.preposition, found.link) != (own.preposition, own.link) or found.clause < own.clause
-        continues = found.clause > own.clause and match.clause(found.clause)[:1] == [end]
-        listed = end > start and all(word.kind == "name" for word in match.source[start + 1 : end + 1])
-        if vacated and foreign and not (continues or listed) and own.clause == match.source[start].clause and start:
-            return True
-    return False
-
-
-def skips_a_subject(match: Match) -> bool:
-    """`Mina heard that the demo was cancelled` does not cancel Mina."""
-    for (_, start), (_, end) in pairwise(match.places):
-        verb, nearer = match.source[end], match.source[end - 1]
-        if verb.passive and end - start > 1 and nearer.key not in match.keys and nearer.phrase != verb.phrase:
-            apart = nearer.phrase != match.source[start].phrase and nearer.kind != "pronoun"
-            if apart and not nearer.preposition and (nearer.clause, nearer.link) == (verb.clause, verb.link):
-                return True
-    return False
-
-
-def _active_order(words: list[Word]) -> dict[int, tuple[int, int, int]]:
-    """A sort key for each subject, verb and object. Words after a preposition may stand anywhere, so they get none."""
-    verbs = {(word.clause, word.link): at for at, word in reversed(list(enumerate(words))) if word.passive}
-    order = {}
-    for at, word in enumerate(words):
-        verb = verbs.get((word.clause, word.link))
-        if verb is None and not word.preposition:
-            order[at] = (word.clause, 0, at)
-        elif verb is not None and (word.preposition == "by" or (not word.preposition and at <= verb)):
-            order[at] = (word.clause, 0 if word.preposition else 1 if at == verb else 2, at)
-    return order
-
-
-def mixes_statements(match: Match) -> bool:
-    """Clauses share words only where the sentence leaves them out: `A reads X and Y`, `A reads X and writes Y`."""
-    clauses = sorted({found.clause for _, found in match.pairs})
-    for earlier, later in pairwise(map(match.clause, clauses)):
-        if not earlier or not later:
-            continue
-        head = match.source[later[0]]
-        whole = match.used.issuperset(later)
-        short = len(later) <= 2 or not (head.determined or head.kind == "name")
-        replaces_the_end = later[0] in match.used and earlier[-1] not in match.used and (whole or short)
-        gapped = whole and match.source[earlier[0]].key not in match.keys - {match.source[at].key for at in later}
-        if head.kind == "name" and not (short or gapped or match.source[earlier[-1]].kind == "name"):
-            replaces_the_end = False
-        shares_the_rest = (
-            match.used.issuperset(earlier[-1:]) and later[0] not in match.used and _is_pair(match, earlier, later)
-        )
-        if not (replaces_the_end or shares_the_rest):
-            return True
-    return False
-
-
-def _is_pair(match: Match, earlier: list[int], later: list[int]) -> bool:
-    """`Ada and Bo own billing`, `reads CSV and Excel files`: two of a kind stand on either side of the `and`."""
-    left, right = match.source[earlier[-1]], match.source[later[0]]
-    only_a_subject = len({match.source[at].phrase for at in earlier}) == 1 and len(earlier) <= 2
-    shares_a_noun = len(later) == 2 or (left.kind == "name" and len(later) > 2 and later[1] in match.used)
-    return only_a_subject or (left.kind == right.kind and shares_a_noun)
-
-
-def takes_a_rival(match: Match) -> bool:
-    """It joins a word to a far name or number, past a nearer one that the source joins it to."""
-    for (_, start), (_, end) in pairwise(match.places):
-        value = match.source[end]
-        if value.kind not in ("name", "number"):
-            continue
-        for at in range(start + 1, end - 1):
-            rival = match.source[at]
-            alike = (rival.kind, rival.preposition, rival.unit) == (value.kind, value.preposition, value.unit)
-            listed = all(word.kind == value.kind for word in match.source[at:end])
-            if alike and not listed and rival.key not in match.keys:
-                return True
-    return False
-
-
-def moves_a_number(match: Match) -> bool:
-    """A number counts the word beside it: of `3 replicas with 2 disks`, `2 replicas` is false."""
-    return any(
-        word in {other for other, _ in _counted(match.source)} and (word, number) not in set(_counted(match.source))
-        for word, number in _counted([word for word, _ in match.places])
-    )
-
-
-def _counted(words: list[Word]) -> Iterator[tuple[tuple[str, bool], str]]:
-    for left, right in pairwise(words):
-        if left.phrase == right.phrase and (left.kind == "number") != (right.kind == "number"):
-            yield ((right.key, True), left.key) if left.kind == "number" else ((left.key, False), right.key)
-
-
 RULES: tuple[Callable[[Match], bool], ...] = (
     changes_polarity,
+    drops_an_unknown_word,
     drops_a_doubt,
     calls_it_done,
     drops_a_limit,
-    replaces_the_subject,
+    moves_only,
+    roles.replaces_the_subject,
+    roles.promotes_an_object,
     changes_a_condition,
     changes_a_relation,
-    swaps_roles,
-    turns_the_verb,
-    makes_up_an_agent,
-    fills_a_place,
-    skips_a_subject,
-    mixes_statements,
-    takes_a_rival,
-    moves_a_number,
+    roles.swaps_roles,
+    roles.turns_the_verb,
+    roles.makes_up_an_agent,
+    roles.fills_a_place,
+    roles.skips_a_subject,
+    roles.mixes_statements,
+    roles.takes_a_rival,
+    roles.moves_a_number,
 )

@@ -7,18 +7,26 @@ answer can always fall back on a quotation.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
-from ptolemy.answer.check.english import WIDER
-from ptolemy.answer.check.rules import RULES, Match
-from ptolemy.answer.check.words import Word, key, read
+from ptolemy.answer.check.asides import unfolded
+from ptolemy.answer.check.english import COMMON, IMPLIED, KINDS, SAYING, WIDER
+from ptolemy.answer.check.match import Match
+from ptolemy.answer.check.rules import RULES
+from ptolemy.answer.check.words import Word, key, read, tokens
 from ptolemy.answer.sentences import Sentence, split
 
 MAX_WORDS = 120
 """A longer sentence, such as a line of a log, supports only a copy of itself."""
 
 _WIDER = {key(wide): frozenset(map(key, narrow)) for wide, narrow in WIDER.items()}
+_KINDS = frozenset(map(key, KINDS))
+_DEFINING = ("is a", "is an", "was a", "was an")
+_CITING = re.compile(
+    rf"According to (?P<whom>[\w ]+), |(?P<who>\w+(?: \w+)??) (?:{'|'.join(sorted(SAYING))}) (?:that )?"
+)
+_EVIDENCE = re.compile(r"the (?:notes?|evidence|text|document|source)", re.IGNORECASE)
 _SYMBOL = re.compile(r"[^\w\s.,;:!?'’\"“”()`%$€£–—-]")
 _KIND_ASKED = re.compile(r"\b(?:which|what) ([a-z]+)", re.IGNORECASE)
 
@@ -28,9 +36,10 @@ class _Source:
     sentence: Sentence
     words: list[Word]
     setting: set[str]
-    """The words of its title, its heading and its speaker's name."""
+    """The words of its title, its heading and its speaker's name, and those that it implies."""
     antecedent: set[str]
     """What a pronoun in it may stand for."""
+    english: bool
 
 
 def supporting(claim: str, text: list[Sentence], title: str = "", question: str = "") -> list[Sentence]:
@@ -42,12 +51,12 @@ def supporting(claim: str, text: list[Sentence], title: str = "", question: str 
     given = {key(kind.casefold()) for kind in _KIND_ASKED.findall(question)}
     found: list[Sentence] = []
     before: list[Word] = []
-    for part in split(claim):
+    for part in _parts(claim, statements):
         words = read(part)
         copied = [sentence for sentence in statements if _is_copy(part, sentence)][:1]
         if copied and not (before and copied[0].refers_back and not _follows(copied[0], found[-1], statements)):
             found += copied
-        elif rests_on := _paraphrased(words, before, list(_sources(statements, title)), given):
+        elif rests_on := _paraphrased(words, before, list(_sources(statements, title, part)), given):
             found += rests_on
         else:
             return []
@@ -55,9 +64,36 @@ def supporting(claim: str, text: list[Sentence], title: str = "", question: str 
     return list(dict.fromkeys(found))
 
 
+def _parts(claim: str, statements: list[Sentence]) -> Iterator[str]:
+    for part in split(claim):
+        if any(_is_copy(part, sentence) for sentence in statements):
+            yield part
+        else:
+            stated = _without_citing(part, statements)
+            yield from unfolded(stated) or [stated]
+
+
+def _without_citing(part: str, statements: list[Sentence]) -> str:
+    """`The note says that…` adds nothing. Nor does `Ada says…` of Ada's own turn, unless she reports others' words."""
+    found = _CITING.match(part)
+    who = (found["whom"] or found["who"]) if found else ""
+    spoke = all(each.speaker == who and SAYING.isdisjoint(tokens(each.text)) for each in statements)
+    return part[found.end() :] if found and (spoke or _EVIDENCE.fullmatch(who)) else part
+
+
 def _is_copy(part: str, sentence: Sentence) -> bool:
     said = part.removeprefix(f"{sentence.speaker}: ")
-    return _bare(said) == _bare(sentence.text)
+    return _bare(said) == _bare(sentence.text) or _is_turned(said, sentence.text)
+
+
+def _is_turned(part: str, text: str) -> bool:
+    """In any language, the end of a sentence may be brought to its front: `Le vendredi, …`."""
+    front, comma, rest = part.partition(",")
+    return bool(comma) and not _is_english(text) and tokens(f"{rest} {front}") == tokens(text)
+
+
+def _is_english(text: str) -> bool:
+    return not COMMON.isdisjoint(tokens(text))
 
 
 def _bare(text: str) -> str:
@@ -68,15 +104,41 @@ def _follows(sentence: Sentence, last: Sentence, statements: list[Sentence]) -> 
     return statements.index(sentence) == statements.index(last) + 1
 
 
-def _sources(statements: list[Sentence], title: str) -> Iterator[_Source]:
+def _sources(statements: list[Sentence], title: str, claim: str) -> Iterator[_Source]:
     subject: set[str] = set()
+    kind = None
     for sentence in statements:
         words = read(sentence.text, sentence.speaker)
         setting = {word.key for word in read(f"{title}, {sentence.heading}, {sentence.speaker}")}
-        if words and words[0].kind != "pronoun":
+        readings = [words]
+        if len(words) > 1 and words[0].determined and words[0].key == kind and words[0].phrase != words[1].phrase:
+            # After `Orlin is a town`, `the town` is as good as `it`.
+            readings.append([replace(words[0], key="", kind="pronoun"), *words[1:]])
+        elif words and words[0].kind != "pronoun":
             subject = {word.key for word in words[:3] if word.phrase == words[0].phrase}
+            kind = _kind(sentence, words)
         if len(words) <= MAX_WORDS:
-            yield _Source(sentence, words, setting, subject)
+            readings += (read(text, sentence.speaker) for text in unfolded(sentence.text))
+            setting |= _implied(sentence, words, claim)
+            english = _is_english(f"{claim} {sentence.text}")
+            yield from (_Source(sentence, reading, setting, subject, english) for reading in readings)
+
+
+def _kind(sentence: Sentence, words: list[Word]) -> str | None:
+    """What a definition calls its subject: the last word of the phrase after `is a`."""
+    first = next((word for word in words[1:] if word.determined and not word.preposition), None)
+    if first is None or not any(f" {verb} {first.text}" in sentence.text for verb in _DEFINING):
+        return None
+    return [word.key for word in words if word.phrase == first.phrase][-1]
+
+
+def _implied(sentence: Sentence, words: list[Word], claim: str) -> set[str]:
+    small = set(tokens(sentence.text))
+    found = {key(word) for word, signs in IMPLIED.items() if signs & small}
+    if "`" in sentence.text and not sentence.speaker:
+        uncalled = _KINDS.intersection(word.key for word in words) <= {word.key for word in read(claim)}
+        found |= {"you", *(_KINDS if uncalled else ())}
+    return found
 
 
 def _paraphrased(words: list[Word], before: list[Word], sources: list[_Source], given: set[str]) -> list[Sentence]:
@@ -104,15 +166,13 @@ def _supports(source: _Source, clause: list[Word], claim: list[Word], before: li
         places, missing = _place(clause, source.words, home, source.antecedent if pronoun else set())
         if not any(source.words[at].clause == home for _, at in places):
             continue
-        match = Match(source.words, places, claim)
+        match = Match(source.words, places, claim, source.english)
         # A title or an earlier clause may lend its subject only to a statement that has no other subject.
         keeps_subject = pronoun or own[0].key in match.keys | {word.key for word in before} or own[0].kind == "word"
         keeps_subject &= not own[0].determined or own[0].key in match.keys or pronoun
         if (missing or before) and not keeps_subject:
             continue
         lent = source.setting | (source.antecedent if pronoun else set()) | given
-        if any(source.words[at].preposition == "with" for _, at in places):
-            lent.add("use")  # `done with X` says that X is used
         if any(word.key not in lent for word in missing) or (missing and len(places) < min(2, len(own))):
             continue
         if any(word.negated for word in missing) and not any(word.negated for word, _ in places):
@@ -145,8 +205,14 @@ def _place(
 
 def _means(word: Word, found: Word) -> bool:
     if word.kind == "number":
-        return (word.key, word.unit) == (found.key, found.unit)
-    if word.kind == found.kind == "name" and word.text.istitle() and found.text.istitle():
+        opens_a_range = not word.unit and word.preposition == found.preposition == "from"
+        return word.key == found.key and (word.unit == found.unit or opens_a_range)
+    if (
+        word.kind == found.kind == "name"
+        and word.text.istitle()
+        and found.text.istitle()
+        and not word.text.endswith("ing")
+    ):
         # Two names may share a stem, as Julia and Julie do; a plural is the same name.
         return word.text.removesuffix("s") == found.text.removesuffix("s")
     return word.key == found.key or found.key in _WIDER.get(word.key, ())

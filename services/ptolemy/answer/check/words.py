@@ -9,17 +9,20 @@ from typing import Literal
 from ptolemy.answer.check import english
 from ptolemy.retrieval.terms import plain, stem
 
+_LETTER = r"[\w\u0900-\u0963\u0966-\u0dff]"  # with the vowel signs of Indic scripts, which \w leaves out
 _TOKEN = re.compile(
     r"(?P<number>(?:(?<![\w.])-)?\d+(?:[.,:/-]\d+)*)(?:st|nd|rd|th)?(?=[a-zA-Z]{0,3}(?!\w))"
     r"|(?P<possessive>(?<=\w)'s\b|(?<=s)'(?!\w))"
-    r"|(?:(?<!\w)(?:--?|/))?\w+(?:(?:[./:@]+|-(?=\d))\w+)*[+#]*"
+    rf"|(?:(?<!\w)(?:--?|/))?{_LETTER}+(?:(?:[./:@]+|-(?=\d))\w+)*[+#]*"
     r"|[,;:()%$€£<>≤≥—]"
 )
 _BEFORE_NUMBER = rf"(?=\s+[$€£]?(?:\d|(?:{'|'.join(english.NUMBERS)})\b))"
 _REWRITES = [
+    *((re.compile(rf"(?<![\w.,])(\d[\d.,]*) or (?:{old})\b"), rf"{new} \1") for old, new in english.OPEN_ENDS.items()),
     *((re.compile(rf"\b(?:{old}){_BEFORE_NUMBER}", re.I), new) for old, new in english.BOUNDS.items()),
     *((re.compile(old if "'" in old else rf"\b(?:{old})\b", re.I), new) for old, new in english.PHRASES.items()),
     (re.compile(r"([$€£])(\d[\d,]*(?:\.\d+)?)"), r"\2 \1"),
+    (re.compile(r"\n"), ";"),  # the lines of a block of code
     (re.compile(r"<="), "≤"),
     (re.compile(r">="), "≥"),
     (re.compile(r"!="), " not "),
@@ -27,7 +30,7 @@ _REWRITES = [
 ]
 _CLAUSE_WORDS = 40
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
-_SYNONYMS = {stem(word): stem(first) for word, first in english.SYNONYMS.items()}
+_NOUN_ENDING = re.compile(r"(?<=\w{5})i$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,27 +49,38 @@ class Word:
     preposition: str = ""
     negated: bool = False
     hedge: str = ""
-    tense: Literal["", "past", "ahead"] = ""
-    """`ahead` is what will or can happen."""
+    tense: Literal["", "past", "will", "can"] = ""
     passive: bool = False
     """It is the verb of a passive clause."""
     determined: bool = False
     """An article or a possessive stands before it, so it is no verb."""
 
 
+def _root(word: str) -> str:
+    """The stemmer keeps a noun in `y` apart from its verb: `expiry`, `expire`."""
+    return _NOUN_ENDING.sub("", stem(word))
+
+
+_SYNONYMS = {_root(word): _root(first) for word, first in english.SYNONYMS.items()}
+
+
 @lru_cache(maxsize=1 << 13)
 def key(word: str) -> str:
     if not word.isalpha():
         return word
-    root = stem(english.IRREGULAR.get(word, word))
+    root = _root(english.IRREGULAR.get(word, word))
     return _SYNONYMS.get(root, root)
 
 
 _CHOOSING = frozenset(map(key, english.CHOOSING))
 
 
+def tokens(text: str) -> list[str]:
+    return [token[0].casefold() for token in _TOKEN.finditer(plain(text))]
+
+
 def read(text: str, speaker: str = "") -> list[Word]:
-    """The content words of one sentence. `I` and `my` become the speaker, where there is one."""
+    """The content words of one sentence. `I`, `we` and `my` become the speaker, where there is one."""
     text = plain(text).replace("’", "'")
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
@@ -81,6 +95,7 @@ class _Reader:
         self.words: list[Word] = []
         self.marks = Word("", "")  # what the next word inherits
         self.after_be = False
+        self.is_closed = False  # a comma or the clause's end shows where the last preposition's reach stops
         self.clauses = 0
         self.interrupted: Word | None = None
 
@@ -99,7 +114,7 @@ class _Reader:
 
     def _is_label(self, text: str, at: int) -> bool:
         """Capitals make a name of a small word: `Team A`, `the US`, `IT`."""
-        small = text.casefold() in english.FILLERS | english.DETERMINERS | english.PRONOUNS
+        small = text.casefold() in english.FILLERS | english.DETERMINERS | english.PRONOUNS | {"us"}
         return text.isupper() and small and (len(text) > 1 or self.lowered[at].isalnum())
 
     def _follows_number(self, at: int) -> bool:
@@ -131,6 +146,8 @@ class _Reader:
         elif word in english.NEGATIONS or (word in english.FAILURES and after == "to"):
             self._mark(negated=not marks.negated, preposition="")
             self._look_back(after)
+        elif word == "so" and self.lowered[at] == "," and after != "that" and self.words:
+            self._give_reason()
         elif word in english.LINKS:
             self._mark(link=english.LINKS[word], preposition="", negated=False)
         elif word == "instead_of" or (word == "over" and any(each.key in _CHOOSING for each in self._clause())):
@@ -140,10 +157,11 @@ class _Reader:
             self._resume()
             if not (word == "of" and marks.preposition):
                 self._mark(preposition=english.PREPOSITIONS[word])
+                self.is_closed = bool(self._clause()) or "," in self.lowered[at : at + _CLAUSE_WORDS]
         elif word in ("will", "can", "shall") and self.tokens[at][0] != "Will":
-            self._mark(preposition="", tense="ahead")
+            self._mark(preposition="", tense="can" if word == "can" else "will")
         elif word in english.BE:
-            self._mark(preposition="", tense="past" if word in ("was", "were") else marks.tense)
+            self._mark(preposition=self._time(), tense="past" if word in ("was", "were") else marks.tense)
             self.after_be = True
         elif word in english.HEDGES and not self._is_noun(word, after, at):
             self._mark(hedge=english.HEDGES[word], preposition="")
@@ -152,10 +170,14 @@ class _Reader:
             if word in english.PRONOUNS and not self._clause():
                 self.words.append(replace(marks, text=word, kind="pronoun"))
             began = self.words and self.words[-1].phrase == marks.phrase
-            self._mark(determined=word in english.DETERMINERS, preposition="" if began else marks.preposition)
+            self._mark(determined=word in english.DETERMINERS, preposition=self._time() if began else marks.preposition)
         else:
             return word in english.FILLERS or word in "<>≤≥" or (word in english.SPEAKER and not self.speaker)
         return True
+
+    def _time(self) -> str:
+        """The preposition that outlasts its first phrase, as in `after we added the index`."""
+        return self.marks.preposition if self.marks.preposition in english.TIMES and self.is_closed else ""
 
     def _look_back(self, after: str) -> None:
         """A denial or a doubt with nothing after it, as in `…, which is false`, falls on what came before."""
@@ -164,6 +186,14 @@ class _Reader:
                 if self.words[at].clause == self.words[-1].clause:
                     self.words[at] = replace(self.words[at], negated=self.marks.negated, hedge=self.marks.hedge)
 
+    def _give_reason(self) -> None:
+        """`A, so B` is read as `because A, B`."""
+        clause = self.words[-1].clause
+        for at in range(len(self.words))[-_CLAUSE_WORDS:]:
+            if self.words[at].clause == clause:
+                self.words[at] = replace(self.words[at], link=self.words[at].link or "because")
+        self._mark(clause=clause, link="", preposition="", negated=False, hedge="", tense="")
+
     def _resume(self) -> None:
         """In `chose A over B for the ledger`, the denial ends with B and the first clause goes on."""
         if self.interrupted and self._clause():
@@ -171,9 +201,11 @@ class _Reader:
             self.interrupted = None
 
     def _is_noun(self, word: str, after: str, at: int) -> bool:
-        """The month of May, or the Pro plan."""
+        """The month of May, the `--force` option, or the Pro plan."""
         if word == "may":
             return self.tokens[at][0] == "May"
+        if word == "option":
+            return not self.lowered[at].isalpha()
         return word in ("plan", "plans") and after not in ("to", "on", "is")
 
     def _pause(self, mark: str, after: str, at: int) -> None:
@@ -211,7 +243,7 @@ class _Reader:
         self._add(Word(digits, before + value if before in ("<", ">", "≤", "≥") else value, "number"))
 
     def _content(self, text: str, word: str, at: int) -> None:
-        if word in english.SPEAKER:
+        if word in english.SPEAKER and text != "US":
             for name in self.speaker.split():
                 self._add(Word(name, key(name.casefold()), "name"))
             if word == "my":
@@ -220,7 +252,8 @@ class _Reader:
         named = not text.isalpha() or not text[1:].islower() or text[0].isupper()
         participle = word.endswith("ed") or word in english.IRREGULAR
         passive = participle and not named and (self.after_be or self.lowered[at + 2] == "by")
-        if participle and not (named or passive or self.marks.tense or self.marks.determined):
+        inflected = participle and english.IRREGULAR.get(word) != word
+        if inflected and not (named or passive or self.marks.tense or self.marks.determined):
             self.marks = replace(self.marks, tense="past")
         self._add(Word(text, key(word), "name" if named else "word", passive=passive))
         self.after_be = self.after_be and (word.endswith("ly") or word in ("only", "always"))
