@@ -6,10 +6,11 @@ import time
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
 from uuid import UUID
 
-from pydantic import AwareDatetime, BaseModel, TypeAdapter
+from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
 
 from ptolemy.access import SYSTEM, Principal, Role
 from ptolemy.admission.events import Event, Outcome
@@ -31,7 +32,8 @@ PRUNE_BATCH = 5000
 
 _KEEPER = replace(SYSTEM, projects=None)
 _COLUMNS = list(Event.model_fields)
-_CURSORS = Cursors(TypeAdapter(tuple[AwareDatetime, UUID]))
+_Time = Annotated[AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC))]
+_CURSORS = Cursors(TypeAdapter(tuple[_Time, UUID]))
 
 
 class AuditQuery(Paged):
@@ -40,8 +42,8 @@ class AuditQuery(Paged):
     action: Name | None = None
     outcome: Outcome | None = None
     request_id: UUID | None = None
-    since: AwareDatetime | None = None
-    until: AwareDatetime | None = None
+    since: _Time | None = None
+    until: _Time | None = None
 
 
 class AuditPage(BaseModel):

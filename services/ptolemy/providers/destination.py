@@ -60,10 +60,6 @@ class Destination:
         return self.url.raw_host.decode()
 
     @property
-    def port(self) -> int:
-        return self.url.port or (443 if self.url.scheme == "https" else 80)
-
-    @property
     def path(self) -> str:
         return self.url.raw_path.decode().rstrip("/")
 

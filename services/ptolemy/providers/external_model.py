@@ -72,8 +72,10 @@ class External:
 
     async def probe(self) -> None:
         with completions.sanitised():
-            if await self._llama_lanes() is None:  # llama-server lists its models without a key
-                await self._looks.read(f"{self._looks.destination.path}/models")
+            if await self._llama_lanes() is None:
+                listed = await self._looks.read(f"{self._looks.destination.path}/models")
+                if b'"llamacpp"' in listed and time.monotonic() >= self._plain_until:
+                    await self._clients.lanes(self._looks, self._root)  # it lists its models to a wrong key too
 
     async def _llama_lanes(self) -> Lanes | None:
         if time.monotonic() < self._plain_until:

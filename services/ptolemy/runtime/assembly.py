@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from ptolemy.admission.tickets import Admission
 from ptolemy.answer.chat import Answers
 from ptolemy.brain.waker import Waker
+from ptolemy.capture.service import Capture
+from ptolemy.capture.upkeep import Upkeep
 from ptolemy.database import Database
 from ptolemy.health.report import Health
 from ptolemy.http.caller import Authenticate
@@ -52,12 +54,15 @@ class Runtime:
     answers: Answers
     admission: Admission
     models: Models
+    capture: Capture
+    upkeep: Upkeep
     health: Health
 
 
 @asynccontextmanager
 async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> AsyncIterator[Runtime]:
     search = Search(seams.database, Tools(embedder, seams.vectors, Communities(embedder.model), settings.retrieval))
+    indexer = Indexer(embedder, seams.vectors)
     overview = Overview(seams.database, settings.tenant_id, settings.workspace_id)
     external = await external_model(settings.llm)
     models = Models(seams.waker, settings.brain.name, ChatClients(), external)
@@ -65,7 +70,7 @@ async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> Asyn
         yield Runtime(
             settings=settings,
             seams=seams,
-            memory=Memory(seams.database, Indexer(embedder, seams.vectors)),
+            memory=Memory(seams.database, indexer),
             sessions=Sessions(seams.database),
             edges=Edges(seams.database),
             overview=overview,
@@ -73,5 +78,9 @@ async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> Asyn
             answers=make_answers(search, overview, admission, models, settings),
             admission=admission,
             models=models,
+            capture=Capture(
+                seams.database, indexer, search, admission, models, settings.capture, settings.default_project
+            ),
+            upkeep=Upkeep(seams.database, indexer, admission, settings.capture, settings.default_project),
             health=health_checks(settings, seams.database, embedder, seams.waker, external),
         )
