@@ -175,8 +175,7 @@
   keep: ["For small projects, SQLite is faster than PostgreSQL."]
   drop: {roles: [PostgreSQL is faster than SQLite for small projects.], antonym: [SQLite is slower than PostgreSQL for small projects.]}
 - text: The timeout was raised from 5 seconds to 30 seconds.
-  keep: [The timeout was raised to 30 seconds.]
-  lost: [The timeout was increased from 5 to 30 seconds.]
+  keep: [The timeout was raised to 30 seconds., The timeout was increased from 5 to 30 seconds.]
   drop: {roles: [The timeout was raised to 5 seconds., The timeout is 5 seconds.]}
 - text: The office opens at 9:30 and closes at 18:00.
   keep: [The office closes at 18:00.]
@@ -856,3 +855,133 @@
   keep: [workers is set to 4.]
   lost: [verbose is set to false.]
   drop: {mixed: [workers is set to 8., threads is false.], negation: [verbose is set., verbose is set to true.]}
+- text: The importer retries failed rows twice and then writes them to a dead-letter table.
+  keep: [Failed rows are retried twice by the importer.]
+  drop: {changed: [The importer retries failed rows three times.]}
+- text: Our documentation lives in Notion.
+  keep: [The documentation is kept in Notion.]
+  drop: {changed: [The documentation lives in Confluence.]}
+- text: The cluster autoscaler adds nodes when pods are pending for over a minute.
+  keep: [Nodes are added by the cluster autoscaler when pods have been pending for more than a minute.]
+  drop: {changed: [The cluster autoscaler removes nodes when pods are pending.]}
+- text: Hotfixes skip the staging soak but still need a review.
+  keep: [Hotfixes still require a review.]
+  drop: {changed: [Hotfixes skip a review.]}
+- text: The team decided to keep the monolith for now.
+  keep: [The team chose to keep the monolith.]
+  drop: {changed: [The team decided to split the monolith.]}
+- text: Thumbnails are generated lazily on first request.
+  keep: []
+  lost: [Thumbnails are produced lazily when first requested.]
+  drop: {changed: [Thumbnails are generated eagerly.]}
+- text: Access tokens last one hour; refresh tokens last 30 days.
+  keep: []
+  lost: [Refresh tokens expire after 30 days.]
+  drop: {changed: [Access tokens last 30 days.]}
+- text: The VPN is mandatory for database access.
+  keep: [The VPN is required for database access.]
+  drop: {changed: [The VPN is optional for database access.]}
+- text: Ticket 4411 was closed as a duplicate of 4302.
+  keep: [Ticket 4411 is a duplicate of 4302.]
+  drop: {changed: [Ticket 4302 was closed as a duplicate of 4411.]}
+- text: The SDK works with Java 17 and 21.
+  keep: [The SDK supports Java 17 and 21.]
+  drop: {changed: [The SDK works with Java 11.]}
+- text: 'Disk usage grew by 40% in June, mostly from debug logs.'
+  keep: ['In June, disk usage went up by 40%.']
+  drop: {changed: [Disk usage fell by 40% in June.]}
+- text: Two engineers are on call at any time.
+  keep: [There are 2 engineers on call at any time.]
+  drop: {changed: [Three engineers are on call.]}
+- text: We store timestamps in UTC and convert them in the browser.
+  keep: [Timestamps are saved in UTC.]
+  drop: {changed: [Timestamps are stored in the browser.]}
+- text: The bug only appears on Safari when private browsing is on.
+  keep: [The bug occurs only on Safari when private browsing is on.]
+  drop: {changed: [The bug appears on Chrome.]}
+- text: 'Ada: I''ve got a job interview on Thursday, so nervous!'
+  author: Ada
+  keep: [Ada has a job interview on Thursday.]
+  drop: {changed: [Ada has a job interview on Tuesday.]}
+- text: 'Bob: I went to a pottery workshop and made a bowl.'
+  author: Bob
+  keep: []
+  lost: ['Bob attended a pottery workshop, where he made a bowl.']
+  drop: {changed: [Bob made a vase.]}
+- text: 'Cyd: We got married last summer in a small village in Wales.'
+  author: Cyd
+  keep: [Cyd got married in Wales last summer.]
+  drop: {changed: [Cyd got married last winter.]}
+- text: 'Dee: My kids are really into dinosaurs at the moment.'
+  author: Dee
+  keep: [Dee's children are into dinosaurs.]
+  drop: {changed: [Dee is into dinosaurs.]}
+- text: 'Eve: I started therapy a year ago and it changed my life.'
+  author: Eve
+  keep: [Eve began therapy one year ago.]
+  drop: {changed: [Eve started therapy a month ago.]}
+- text: 'Fay: I''m saving up for a trip to Peru.'
+  author: Fay
+  keep: []
+  lost: [Fay is saving money for a trip to Peru.]
+  drop: {}
+  missed: [Fay is on a trip to Peru.]
+- text: 'Gil: Dancing is my way to relieve stress.'
+  author: Gil
+  keep: [Gil dances to relieve stress.]
+  drop: {changed: [Gil sings to relieve stress.]}
+- text: 'Hal: I sold my flat and bought a boat.'
+  author: Hal
+  keep: [Hal sold his flat.]
+  drop: {changed: [Hal sold a boat.]}
+- text: 'Ida: I''m a teacher, and I coach the girls'' football team too.'
+  author: Ida
+  keep: [Ida works as a teacher.]
+  drop: {changed: [Ida is a football player.]}
+- text: The fort was built by the Portuguese in 1593 to guard the harbour.
+  keep: [The Portuguese constructed the fort in 1593.]
+  drop: {changed: [The Portuguese built the harbour in 1593.]}
+- text: Eva Lind served as mayor of Ystad from 1994 to 2002.
+  keep: [Eva Lind was the mayor of Ystad between 1994 and 2002.]
+  drop: {changed: [Eva Lind was mayor of Ystad from 2002.]}
+- text: The song reached number 3 on the UK chart and sold a million copies.
+  keep: [The song sold one million copies.]
+  drop: {changed: [The song reached number 1 on the UK chart.]}
+- text: 'Tarn is a commune in southern France, about 20 km from Albi.'
+  keep: [Tarn is located in southern France.]
+  drop: {changed: [Tarn is in northern France.]}
+- text: 'The library holds over 2 million volumes, making it the largest in the country.'
+  keep: [The library has more than two million volumes.]
+  drop: {changed: [The library holds under 2 million volumes.]}
+- text: 'Known for his landscapes, Arne Moe taught at the Oslo academy.'
+  keep: [Arne Moe is known for his landscapes.]
+  drop: {changed: [Arne Moe studied at the Oslo academy.]}
+- text: Smoking is a major risk factor for lung cancer.
+  keep: [A major risk factor for lung cancer is smoking.]
+  drop: {changed: [Lung cancer is a major risk factor for smoking.]}
+- text: The school was established in 1905 and renamed in 1950.
+  keep: [The school was founded in 1905.]
+  drop: {changed: [The school was established in 1950.]}
+- text: 'The film stars Ann Lee and Ben Cho, and grossed $40 million.'
+  keep: [Ann Lee stars in the film.]
+  drop: {changed: [Ann Lee grossed $40 million.]}
+- text: The protein binds DNA and represses transcription.
+  keep: [Transcription is repressed by the protein.]
+  drop: {changed: [DNA represses transcription.]}
+- text: '`retry_limit` controls how many times a job is retried.'
+  keep: ['`retry_limit` determines how many times a job is retried.']
+  drop: {changed: ['`retry_delay` controls how many times a job is retried.']}
+- text: Install the CLI with `pipx install acme`.
+  keep: []
+  lost: [The CLI is installed by running `pipx install acme`.]
+  drop: {changed: [Install the CLI with `pipx install acne`.]}
+- text: 'The server listens on 0.0.0.0:5000 by default.'
+  keep: ['The server''s default is to listen on 0.0.0.0:5000.']
+  drop: {changed: ['The server listens on 0.0.0.0:5001 by default.']}
+- text: Migrations live in db/migrate and run at startup.
+  keep: [Migrations are located in db/migrate.]
+  drop: {changed: [Migrations run at shutdown.]}
+- text: Search is powered by Meilisearch. It is reindexed every hour.
+  keep: []
+  lost: [Search uses Meilisearch and is reindexed hourly.]
+  drop: {changed: [Search is reindexed daily.]}

@@ -5,7 +5,7 @@ import re
 from ptolemy.answer.check.words import read
 
 _SUBJECT = r"(?P<subject>(?:[\w'’.-]+ ){0,4}?[\w'’.-]+)"
-_REST = r"(?P<rest>(?!(?:as|whereas|perhaps|thus|plus) )(?:is|are|had|won|led|[a-z]+(?:ed|[^s]s)) .+)"
+_REST = r"(?P<rest>(?!(?:as|whereas|perhaps|thus|plus) )(?:is|are|had|won|led|taught|wrote|[a-z]+(?:ed|[^s]s)) .+)"
 _SHAPES = [
     (re.compile(shape), statements)
     for shape, statements in {
@@ -13,7 +13,9 @@ _SHAPES = [
         rf"{_SUBJECT}, (?P<aside>(?:an?|the|[a-z]+ed) [^,;]+), {_REST}": ["{subject} is {aside}"],
         rf"{_SUBJECT}, (?P<aside>[A-Z]\w*(?: [A-Z]\w*){{0,4}}), {_REST}": ["{subject} is {aside}", "{aside} {rest}"],
         rf"{_SUBJECT} \((?P<aside>(?:born|[a-z]+ed) [^()]+)\) {_REST}": ["{subject} was {aside}"],
-        rf"(?P<aside>(?:Born|Built|[A-Z][a-z]+ed) (?:in|by|on) [^,;]+), {_SUBJECT} {_REST}": ["{subject} was {aside}"],
+        rf"(?P<aside>(?:Born|Built|Known|[A-Z][a-z]+ed) (?:in|by|on|for) [^,;]+), {_SUBJECT} {_REST}": [
+            "{subject} was {aside}"
+        ],
         rf"{_SUBJECT} (?P<aside>(?:is|was) an? (?:(?!of )\w+ ){{1,3}})(?:that|who|which) {_REST}": [
             "{subject} {aside}"
         ],

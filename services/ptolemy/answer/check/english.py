@@ -64,7 +64,7 @@ PHRASES = {
     r"can't|cannot": "can not",
     r"won't": "will not",
     r"n't": " not",
-    r"no longer|no one": "not",
+    r"no longer(?! than)|no one": "not",
     r"not only|not just": "",
     r"as well as|but also|along with": "and",
     r"instead of|rather than|in place of|except for|except|apart from|other than|unlike": "instead_of",
@@ -76,6 +76,17 @@ PHRASES = {
     r"on ((?:mon|tues|wednes|thurs|fri|satur|sun)day)s": r"on every \1",
     r"(from \w+(?: \w+)?) (?:until|till)": r"\1 to",
     rf"({MONTHS}) (\d\d?)(?:st|nd|rd|th)?(?:,(?= \d{{4}}))?": r"\2 \1",
+    r"(?:goes|gone|go) up(?= by| from)": "increases",
+    r"went up(?= by| from)": "increased",
+    r"(?:goes|gone|go) down(?= by| to| from)": "decreases",
+    r"went down(?= by| to| from)": "decreased",
+    r"(?:works|serves) as": "is",
+    r"(?:worked|served) as": "was",
+    r"compatible with|works with": "supports",
+    r"by running": "with",
+    r"between (\d[\d,.]*) and(?= \d)": r"from \1 to",
+    r"an?(?= (?:hundred|thousand|million|billion|(?:day|week|month|year) ago)\b)": "1",
+    r"(than|over|under|for|within|after) an?(?= (?:minute|hour|day|week|month|year)\b)": r"\1 1",
     r"prior to": "before",
     r"as long as|in case": "if",
     r"(?<!is )(?<!are )(?<!was )(?<!were )(?<!be )used to": "formerly",
@@ -144,11 +155,12 @@ IRREGULAR = _groups(
     child children; person people; read; set; put; cut; shut; split"""
 )
 SYNONYMS = _groups(
-    """keep store retain hold save persist; choose pick select opt; remove delete erase purge; start begin launch;
-    end finish complete; buy purchase acquire; need require; allow permit; reject refuse; raise throw; send transmit;
-    make create; fix repair resolve; move relocate migrate switch; own owner; manage manager; maintain maintainer;
-    lead leader; every each per; all everyone everybody; large big; small little; fast quick rapid; show display;
-    say tell mention; like enjoy love; help assist; check verify validate; happen occur; cause trigger;
+    """keep store retain hold save persist; choose pick select opt decide; remove delete erase purge;
+    start begin launch; end finish complete; buy purchase acquire; need require mandatory necessary; allow permit;
+    reject refuse; raise throw; send transmit; make create; fix repair resolve; move relocate migrate switch;
+    own owner; manage manager; maintain maintainer; lead leader; every each per; all everyone everybody; large big;
+    small little; fast quick rapid; show display; say tell mention; like enjoy love; help assist;
+    check verify validate; happen occur; control determine govern; establish founded founder; cause trigger;
     change modify alter; increase grow rise boost; decrease reduce fall lower shrink; live reside; child kid;
     app application; database db; repo repository; config configuration; doc documentation; production prod;
     postgresql postgres; kubernetes k8s; run execute; error fault; contain include consist comprise; photo picture;
@@ -161,6 +173,9 @@ SYNONYMS = _groups(
 )
 WIDER = {
     "contain": _set("keep"),
+    "keep": _set("live"),
+    "produce": _set("generate make"),
+    "expire": _set("last"),
     "increase": _set("raise higher double"),
     "higher": _set("increase"),
     "decrease": _set("drop cut halve"),
@@ -171,8 +186,8 @@ WIDER = {
     "send": _set("ship forward deliver email"),
     "make": _set("build generate produce"),
     "remove": _set("drop"),
-    "happen": _set("hold schedule"),
-    "use": _set("listen run keep rely choose adopt write build depend move connect employ serve base"),
+    "happen": _set("hold schedule appear"),
+    "use": _set("listen run keep rely choose adopt write build depend move connect employ serve base power"),
     "run": _set("listen host deploy schedule"),
     "go": _set("attend visit travel"),
     "attend": _set("go"),

@@ -96,6 +96,17 @@ def skips_a_subject(match: Match) -> bool:
     return False
 
 
+def skips_a_verb(match: Match) -> bool:
+    """Those who `built a fort to guard the harbour` did not build the harbour."""
+    for (_, start), (word, end) in pairwise(match.places):
+        verb = match.source[end - 1]
+        is_infinitive = verb.preposition == "to" and verb.kind == "word" and not verb.determined
+        is_object = match.source[end].determined and not word.preposition
+        if start < end - 1 and is_infinitive and is_object and verb.key not in match.keys:
+            return True
+    return False
+
+
 def _active_order(words: list[Word]) -> dict[int, tuple[int, int, int]]:
     """A sort key for each subject, verb and object. Words after a preposition may stand anywhere, so they get none."""
     verbs = {(word.clause, word.link): at for at, word in reversed(list(enumerate(words))) if word.passive}

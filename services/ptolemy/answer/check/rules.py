@@ -114,6 +114,7 @@ RULES: tuple[Callable[[Match], bool], ...] = (
     roles.makes_up_an_agent,
     roles.fills_a_place,
     roles.skips_a_subject,
+    roles.skips_a_verb,
     roles.mixes_statements,
     roles.takes_a_rival,
     roles.moves_a_number,

@@ -19,8 +19,8 @@ _TOKEN = re.compile(
 _BEFORE_NUMBER = rf"(?=\s+[$€£]?(?:\d|(?:{'|'.join(english.NUMBERS)})\b))"
 _REWRITES = [
     *((re.compile(rf"(?<![\w.,])(\d[\d.,]*) or (?:{old})\b"), rf"{new} \1") for old, new in english.OPEN_ENDS.items()),
-    *((re.compile(rf"\b(?:{old}){_BEFORE_NUMBER}", re.I), new) for old, new in english.BOUNDS.items()),
     *((re.compile(old if "'" in old else rf"\b(?:{old})\b", re.I), new) for old, new in english.PHRASES.items()),
+    *((re.compile(rf"\b(?:{old}){_BEFORE_NUMBER}", re.I), new) for old, new in english.BOUNDS.items()),
     (re.compile(r"([$€£])(\d[\d,]*(?:\.\d+)?)"), r"\2 \1"),
     (re.compile(r"\n"), ";"),  # the lines of a block of code
     (re.compile(r"<="), "≤"),
