@@ -9,13 +9,22 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ptolemy.cli import ingest, memory, servers
+from ptolemy.cli import capture, ingest, memory, servers
 from ptolemy.cli.output import ExitCode, exit_code_for, warn
 from ptolemy.errors import PtolemyError
 
 # Without markup typer does not import rich, which would double the time that --help takes.
 app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
-for command in (servers.serve, memory.save, memory.search, memory.ask, ingest.ingest, servers.service, servers.migrate):
+for command in (
+    servers.serve,
+    memory.save,
+    memory.search,
+    memory.ask,
+    ingest.ingest,
+    capture.capture,
+    servers.service,
+    servers.migrate,
+):
     app.command()(command)
 
 

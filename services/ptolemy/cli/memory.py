@@ -30,7 +30,7 @@ def save(
     """Save one observation."""
     from ptolemy.cli.client import call
 
-    content = _standard_input(asked=text == "-") if text in (None, "-") else text
+    content = standard_input(asked=text == "-") if text in (None, "-") else text
     fields = {"content": content, "title": title, "type": kind, "topic_key": topic_key, "tags": tags}
     saved = call(lambda api: api.post("/api/observations", project=api.project(project), **fields), data, url)
     show(saved, as_json, lambda _: [f"Saved {saved['id']} in {saved['project']}"])
@@ -73,7 +73,7 @@ def ask(
         raise typer.Exit(ExitCode.NOTHING_FOUND)
 
 
-def _standard_input(asked: bool) -> str:
+def standard_input(asked: bool) -> str:
     from ptolemy.documents.files import decode
 
     if sys.stdin.isatty() and not asked:

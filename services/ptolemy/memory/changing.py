@@ -6,7 +6,7 @@ from uuid import UUID
 from ptolemy.access import Principal, Role
 from ptolemy.database import Transaction
 from ptolemy.errors import Conflict, Forbidden
-from ptolemy.memory import audiences, merging, revisions, rows, writing
+from ptolemy.memory import audiences, derived, merging, revisions, rows, writing
 from ptolemy.memory.merging import Plan
 from ptolemy.memory.observation import Changes, Observation, Status
 
@@ -40,6 +40,8 @@ def set_status(old: Observation, status: Status) -> Plan:
 
 async def check(tx: Transaction, principal: Principal, old: Observation, new: Observation) -> None:
     """The rules that need other rows. Call it under the project's lock."""
+    if new.revision != old.revision:
+        await derived.refuse_to_edit_a_summary(tx, old)
     if new.audience != old.audience and old.scope != "personal":
         own = await revisions.subjects(tx, old) == {principal.subject}
         if new.scope == "personal" and not own:

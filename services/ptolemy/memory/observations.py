@@ -8,7 +8,7 @@ from uuid import UUID
 from ptolemy.access import Principal, Role
 from ptolemy.database import Database
 from ptolemy.errors import Invalid
-from ptolemy.memory import audiences, changing, edges, listing, merging, revisions, rows, writing
+from ptolemy.memory import audiences, changing, derived, edges, listing, merging, revisions, rows, writing
 from ptolemy.memory.merging import Plan, Saved
 from ptolemy.memory.observation import Changes, Draft, Observation, new_id
 from ptolemy.memory.paging import Paged
@@ -25,7 +25,7 @@ class Memory:
         principal.require(Role.member)
         now = datetime.now(UTC)
         # A microsecond apart, so that a batch is listed in the order in which it was sent.
-        incoming = [_observation(principal, draft, now + timedelta(microseconds=n)) for n, draft in enumerate(drafts)]
+        incoming = [drafted(principal, draft, now + timedelta(microseconds=n)) for n, draft in enumerate(drafts)]
         writer = _writer(principal, incoming)
         async with self._database.read(writer) as tx:
             likely = merging.plan(incoming, await writing.twins(tx, incoming))
@@ -69,8 +69,9 @@ class Memory:
         async with audiences.writing_to(self._database, principal, seen.project) as tx:
             old = await rows.by_id(tx, id_)
             changing.authorize_purge(principal, old)
-            await self._indexer.remove(tx, [old.id])
-            await tx.execute("DELETE FROM observations WHERE id = $1", old.id)
+            ids = [old.id, *(fact.id for fact in await derived.resting_on(tx, old))]
+            await derived.erase_summaries_of(tx, self._indexer, ids)
+            await derived.erase(tx, self._indexer, ids)
 
     async def _change(self, principal: Principal, id_: UUID, decide: Callable[[Observation], Plan]) -> Observation:
         """Decide twice: first to learn what to embed, then under the project's lock on the row as it is by then."""
@@ -81,6 +82,10 @@ class Memory:
             plan = decide(old)
             new = plan.final.get(old.id, old)
             await changing.check(tx, principal, old, new)
+            if new.status == "deleted" or new.audience != old.audience:
+                for fact in await derived.resting_on(tx, old):
+                    if fact.status != "deleted":
+                        await writing.carry_out(tx, self._indexer, changing.set_status(fact, "deleted"), {})
             await writing.carry_out(tx, self._indexer, plan, prepared)
             if new.audience_id != old.audience_id:
                 await edges.follow_move(tx, old.audience_id, new.audience_id)
@@ -96,7 +101,7 @@ class Memory:
         return await self._indexer.prepare(o.document for o in changed if o.status == "active")
 
 
-def _observation(principal: Principal, draft: Draft, now: datetime) -> Observation:
+def drafted(principal: Principal, draft: Draft, now: datetime) -> Observation:
     filled = {
         "id": new_id(now),
         "classification": draft.classification or "internal",

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ptolemy.database import Row, Transaction
-from ptolemy.memory import audiences, revisions, rows
+from ptolemy.memory import audiences, derived, revisions, rows
 from ptolemy.memory.merging import Plan
 from ptolemy.memory.observation import Observation
 from ptolemy.retrieval.indexing import Chunk, Document, Entry, Indexer
@@ -47,6 +47,8 @@ async def carry_out(tx: Transaction, indexer: Indexer, plan: Plan, prepared: Pre
 
     changed = [o for o in final if o.id in plan.to_index]
     await indexer.remove(tx, [o.id for o in changed])
+    gone = {o.id for o in plan.history} | {o.id for o in changed if o.status in ("deleted", "superseded")}
+    await derived.erase_summaries_of(tx, indexer, sorted(gone & plan.to_index))
     active = [o for o in changed if o.status == "active"]
     prepared = prepared | await indexer.prepare(o.document for o in active if o.document not in prepared)
     await indexer.add(

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 from fastapi import APIRouter, FastAPI
 
 from ptolemy.answer.agent import Agent
-from ptolemy.api import agent, audit, edges, observations, overview, search, sessions
+from ptolemy.api import agent, audit, capture, edges, observations, overview, search, sessions
 from ptolemy.health import routes as health
 from ptolemy.http.app import make_app
 from ptolemy.rag import chat
@@ -22,6 +22,7 @@ def _routers(runtime: Runtime, service: Service) -> list[APIRouter]:
             return [
                 search.router(runtime.search, runtime.settings.default_project),
                 observations.router(runtime.memory),
+                capture.router(runtime.capture, runtime.upkeep),
                 sessions.router(runtime.sessions),
                 edges.router(runtime.edges),
                 audit.router(runtime.admission.audit),

@@ -16,6 +16,7 @@ from ptolemy.errors import Refused
 from ptolemy.settings.admission import AuditSettings, QuotaSettings
 from ptolemy.settings.answer import AnswerSettings
 from ptolemy.settings.brain import BrainSettings
+from ptolemy.settings.capture import CaptureSettings
 from ptolemy.settings.health import HealthSettings
 from ptolemy.settings.llm import LlmSettings
 from ptolemy.settings.memory import DatabaseSettings, EmbedderSettings, RetrievalSettings
@@ -39,6 +40,7 @@ class Settings(BaseSettings):
     embedder: EmbedderSettings = EmbedderSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
     answer: AnswerSettings = AnswerSettings()
+    capture: CaptureSettings = CaptureSettings()
     brain: BrainSettings = BrainSettings()
     llm: LlmSettings = LlmSettings()
     quota: QuotaSettings = QuotaSettings()
