@@ -83,3 +83,11 @@ async def test_a_bad_request_is_refused_with_its_cause(client, body, status, cau
 async def test_chat_needs_the_bearer(client):
     response = await client.post("/chat", json={"query": "Why?"}, headers={"Authorization": "Bearer wrong"})
     assert response.status_code == 401
+
+
+async def test_a_note_that_names_a_tool_answers_a_question_about_its_kind(client, project):
+    ids = await save(client, project, ["Lunch is at noon. All orders are stored in PostgreSQL 16.", *FACTS])
+    reply = await chat(client, project, "Which database do we use?")
+    assert (reply["answer"], reply["citations"]) == ("All orders are stored in PostgreSQL 16. [1]", ids[:1])
+    for question in ("Which cloud do we use?", "Which bank do we use?", "Which database does the zoo use?"):
+        assert (await chat(client, project, question))["gave_up"]

@@ -1,12 +1,13 @@
 """The searches behind one answer. The caller and the project are fixed here, so that no text can change them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ptolemy.access import Principal
 from ptolemy.answer.evidence import Asked, Evidence, gather
 from ptolemy.answer.follow_up import Message, Reading, readings
+from ptolemy.answer.kinds import Kind, kind_asked
 from ptolemy.answer.sufficiency import is_enough
 from ptolemy.retrieval.results import Retrieval
 from ptolemy.retrieval.search import Search
@@ -18,10 +19,12 @@ class Finding:
     query: str
     retrieval: Retrieval
     enough: bool
+    named: str = ""
+    """Names that stand for a word of the question."""
 
     @cached_property
     def asked(self) -> Asked:
-        return Asked(self.retrieval.question, self.retrieval.idf)
+        return Asked(f"{self.retrieval.question} {self.named}", self.retrieval.idf)
 
     @cached_property
     def evidence(self) -> list[Evidence]:
@@ -44,7 +47,18 @@ class Finder:
     async def find(self, query: str) -> Finding:
         retrieval = await self.search.find(self.principal, self.project, query, self.k)
         known = f"{self.project} {self.principal.subject}"
-        return Finding(query, retrieval, is_enough(retrieval, self.min_confidence, known))
+        found = Finding(query, retrieval, is_enough(retrieval, self.min_confidence, known))
+        if not found.enough and (kind := kind_asked(retrieval.question)):
+            return await self._by_kind(found, kind)
+        return found
+
+    async def _by_kind(self, found: Finding, kind: Kind) -> Finding:
+        members = await self.search.find(self.principal, self.project, kind.query, self.k)
+        names = [kind.named_in(f"{hit.title or ''} {hit.passage}") for hit in members.hits]
+        if not (hits := [hit for hit, named in zip(members.hits, names, strict=True) if named]):
+            return found
+        retrieval = replace(found.retrieval, hits=hits)
+        return Finding(found.query, retrieval, enough=True, named=" ".join(name for named in names for name in named))
 
     async def find_after(self, history: Sequence[Message], question: str) -> Finding:
         """The conversation must not get an old subject's note quoted in reply to something new."""

@@ -67,7 +67,8 @@ def readings(question: str, history: Sequence[Message]) -> list[Reading]:
 
 
 def _readings(question: str, earlier: str, reply: str) -> list[Reading]:
-    if len(question) > LONGEST or not (subject := _subject(earlier) or _name(reply, earlier) or _kind(earlier)):
+    subject = earlier and (_subject(earlier) or _name(reply, earlier) or _kind(earlier))
+    if len(question) > LONGEST or not subject:
         return []
     own = frozenset(terms(question)) - _MORE
     if not own:

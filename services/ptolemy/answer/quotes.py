@@ -88,7 +88,7 @@ def _adds_to(other: _Candidate, first: _Candidate, asked: Asked) -> bool:
     if asked.share(first.covered) > WELL_COVERED:
         if other.covered >= first.covered and max(other.shares) >= max(first.shares) - 0.05:
             return True
-        if other.covered < first.covered:
+        if other.covered <= first.covered:
             return other.score >= CLOSE_SCORE * first.score
     return other.score >= RIVAL_SCORE * first.score
 
