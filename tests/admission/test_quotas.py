@@ -12,7 +12,7 @@ from ptolemy.errors import OverQuota
 from ptolemy.runtime.admission import open_admission
 from ptolemy.runtime.apps import local_app
 from ptolemy.settings import Settings
-from tests.support.memory import member
+from tests.support.memory import member, save
 from tests.support.serving import open_runtime, serving
 
 
@@ -53,6 +53,13 @@ async def test_two_runtimes_share_one_request_quota_and_say_when_to_retry(new_se
         assert 1 <= int(replies[2].headers["retry-after"]) <= 30
         events = (await first.get("/api/audit", params={"outcome": "throttled"})).json()["events"]
         assert [event["code"] for event in events] == ["over_quota_requests"]
+
+
+async def test_sixty_four_callers_with_one_bearer_are_all_answered(client, project):
+    await save(client, project, "The gateway listens on port 8443.")
+    asked = {"query": "Which port does the gateway listen on?", "project_id": project}
+    replies = await asyncio.gather(*(client.post("/chat", json=asked) for _ in range(64)))
+    assert [reply.status_code for reply in replies] == [200] * 64
 
 
 async def test_requests_come_back_as_time_passes(replica, database, ana):

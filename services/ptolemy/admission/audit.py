@@ -6,16 +6,16 @@ import time
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
-from typing import Annotated
+from datetime import timedelta
 from uuid import UUID
 
-from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
 from ptolemy.access import SYSTEM, Principal, Role
 from ptolemy.admission.events import Event, Outcome
 from ptolemy.database import Database
 from ptolemy.errors import Forbidden, Upstream
+from ptolemy.memory.observation import Time
 from ptolemy.memory.paging import Conditions, Cursors, Paged
 from ptolemy.settings.admission import AuditSettings
 from ptolemy.text import Name
@@ -32,8 +32,7 @@ PRUNE_BATCH = 5000
 
 _KEEPER = replace(SYSTEM, projects=None)
 _COLUMNS = list(Event.model_fields)
-_Time = Annotated[AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC))]
-_CURSORS = Cursors(TypeAdapter(tuple[_Time, UUID]))
+_CURSORS = Cursors(TypeAdapter(tuple[Time, UUID]))
 
 
 class AuditQuery(Paged):
@@ -42,8 +41,8 @@ class AuditQuery(Paged):
     action: Name | None = None
     outcome: Outcome | None = None
     request_id: UUID | None = None
-    since: _Time | None = None
-    until: _Time | None = None
+    since: Time | None = None
+    until: Time | None = None
 
 
 class AuditPage(BaseModel):
