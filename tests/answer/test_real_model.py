@@ -1,6 +1,7 @@
 """The whole path against the real llama-server and the 135M test model."""
 
 import asyncio
+import re
 
 import httpx
 import pytest
@@ -24,7 +25,11 @@ FACTS = {
 
 @pytest.fixture(scope="module")
 async def local(tmp_path_factory, llama_server, model_file):
-    brain = {"model": model_file, "binary": str(llama_server), "args": ["--ctx-size", "1024", "--threads", "1"]}
+    brain = {
+        "model": model_file,
+        "binary": str(llama_server),
+        "args": ["--ctx-size", "1024", "--threads", "1", "--metrics"],
+    }
     async with open_runtime(Settings(data=tmp_path_factory.mktemp("real"), brain=brain)) as runtime:
         yield runtime
 
@@ -67,8 +72,8 @@ async def test_the_grammar_holds_a_planner_that_is_told_to_write_something_else(
 
 
 @pytest.fixture
-async def slots(local, monkeypatch):
-    """Makes the model write without end, and gives a way to wait for the server's own word on whether it is busy."""
+async def steps(local, monkeypatch):
+    """Makes the model write without end, and gives the server's own count of its work."""
     endless = {"type": "array", "items": {"type": "integer"}, "minItems": 300}
 
     async def for_claims(*_):
@@ -85,33 +90,36 @@ async def slots(local, monkeypatch):
         headers = {"Authorization": f"Bearer {endpoint.api_key}"} if endpoint.api_key else {}
         async with httpx.AsyncClient(base_url=endpoint.url, headers=headers, trust_env=False, timeout=60) as server:
 
-            async def written(*, busy):
-                """The most tokens that a slot was seen to have written, by the time the server is so."""
-                most = 0
+            async def counts():
+                found = dict(re.findall(r"^llamacpp:(\w+) (\S+)", (await server.get("/metrics")).text, re.MULTILINE))
+                return float(found["requests_processing"]), float(found["n_decode_total"])
+
+            async def steps(*, busy):
+                """The decoding steps that the server has made, by the time that it is writing, or idle."""
                 async with asyncio.timeout(300):
                     while True:
-                        found = [slot for slot in (await server.get("/slots")).json() if slot["is_processing"]]
-                        most = max([most, *(slot["next_token"][0]["n_decoded"] for slot in found)])
-                        if (most > 0) if busy else not found:
-                            return most
-                        await asyncio.sleep(0.02)
+                        running, total = await counts()
+                        if (running and total > before + 3) if busy else not running:
+                            return total - before
+                        await asyncio.sleep(0.05)
 
-            yield written
+            _, before = await counts()
+            yield steps
 
 
 @pytest.mark.parametrize("route", ["/chat", "/api/agent/answer", "/api/agent/stream"])
-async def test_a_caller_who_leaves_stops_the_generation(serve, local, save, project, slots, route):
+async def test_a_caller_who_leaves_stops_the_generation(serve, local, save, project, steps, route):
     await save(*FACTS.values())
     client = await serve(local.seams.waker, deadline=400, stream_deadline=400)
     body = {"project_id": project, "query" if route == "/chat" else "question": next(iter(FACTS))}
     call = asyncio.create_task(client.post(route, json=body))
-    await slots(busy=True)
+    before = await steps(busy=True)
     call.cancel()
-    assert await slots(busy=False) < 200  # of at least 600
+    assert await steps(busy=False) - before < 100  # of at least 600
 
 
-async def test_the_deadline_stops_the_generation(answers_with, local, me, save, slots):
+async def test_the_deadline_stops_the_generation(answers_with, local, me, save, steps):
     await save(*FACTS.values())
-    reply = await answers_with(local.seams.waker, deadline=1.5).chat(me, ChatRequest(query=next(iter(FACTS))))
+    reply = await answers_with(local.seams.waker, deadline=2).chat(me, ChatRequest(query=next(iter(FACTS))))
     assert (reply.generation, reply.degraded) == ("extractive", ["brain_timeout"])
-    assert await slots(busy=False) < 500
+    assert await steps(busy=False) < 500
