@@ -40,6 +40,7 @@ async def talk(local, me, project, save):
     ("questions", "note"),
     [
         ([BILLING, "Who owns it?"], "billing owner"),
+        (["What is the port of the gateway?", "Who owns it?"], "gateway owner"),
         (["Tell me about the gateway", "Which port does it listen on?"], "gateway port"),
         ([BILLING, "What about the gateway?"], "gateway port"),
         ([BILLING, "And the gateway?", "Who owns it?"], "gateway owner"),
@@ -65,6 +66,7 @@ async def test_a_follow_up_is_answered_about_the_subject_in_hand(talk, questions
         "What about giraffes?",
         "Is it safe to feed bananas to giraffes?",
         "Give me an overview of this project",
+        "What is this project about?",
     ],
 )
 async def test_a_question_that_stands_alone_is_answered_as_without_history(talk, question):

@@ -12,6 +12,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from ptolemy.retrieval import query, tiers
 from ptolemy.retrieval.terms import terms
 from ptolemy.text import Text
 
@@ -23,13 +24,17 @@ SUBJECT_WORDS = 8
 _WORD = re.compile(r"\w(?:[\w./:@'’-]*\w)?")
 _PERSON = re.compile(r"\b(?:he|she|him|his|her)\b", re.I)
 _PRONOUN = re.compile(
-    r"\b(?:he|she|him|his|her|it|its|they|them|their|(?:this|that|these|those)(?: ones?\b)?|there(?=\W*$))\b", re.I
+    r"""\b(?:he|she|him|his|her|it|its|they|them|their|there(?=\W*$)
+    | (?:this|that|these|those)(?:\ ones?\b)?(?!\ (?:project|repo|team|days|week|month|quarter|year|sprint)))\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _ELLIPSIS = re.compile(
     r"\W*(?:(?:and |but |ok,? )?(?:what|how) about|and(?! (?:wh|how|is|are|was|were|do|did|can|has)))\s+(.+)", re.I
 )
 _PLACED = re.compile(r"(?:in|on|at|for|with|during|from|after|before)\b", re.I)
 _MORE = frozenset(terms("tell say more else explain elaborate details please go exactly really ok okay thanks one"))
+_NO_SUBJECT = _MORE.union(terms("use back up down out off"))
+_OWNED = re.compile(r"\bof (?=(?:the|our|my|an?) )", re.I)
 _ASKS_KIND = re.compile(r"\W*(?:and )?(?:\w+ )?(?:which|what|how)(?: (?:many|much))? (\w+)", re.I)
 _VERB_NEXT = frozenset(["who", "we", "i", "you", "to"])
 _VERB_LAST = frozenset(["do", "does", "did", "can", "should", "will"])
@@ -68,7 +73,7 @@ def readings(question: str, history: Sequence[Message]) -> list[Reading]:
 
 def _readings(question: str, earlier: str, reply: str) -> list[Reading]:
     subject = earlier and (_subject(earlier) or _name(reply, earlier) or _kind(earlier))
-    if len(question) > LONGEST or not subject:
+    if len(question) > LONGEST or not subject or tiers.is_broad(query.read(question)):
         return []
     own = frozenset(terms(question)) - _MORE
     if not own:
@@ -92,10 +97,10 @@ def _readings(question: str, earlier: str, reply: str) -> list[Reading]:
 
 def _subject(question: str) -> str:
     """What a question is about: its first run of content words, less the kind of thing asked for and the verb."""
-    words = _WORD.findall(question)
+    words = _WORD.findall(_OWNED.split(question)[-1])  # "the port of the gateway" is about the gateway
     before = ["", *map(str.lower, words)]
     kind, verb_last = _kind(question), False
-    for is_content, places in groupby(range(len(words)), lambda at: bool(set(terms(words[at])) - _MORE)):
+    for is_content, places in groupby(range(len(words)), lambda at: bool(set(terms(words[at])) - _NO_SUBJECT)):
         run = list(places)
         if not is_content:
             verb_last = verb_last or any(before[at + 1] in _VERB_LAST for at in run)
@@ -104,7 +109,9 @@ def _subject(question: str) -> str:
             run = run[2:]  # "Which team owns billing?"
         elif before[run[0]] in _VERB_NEXT:
             run, verb_last = run[1:], False
-        elif verb_last and len(run) > 1:
+        elif before[-1] in ("do", "use") and run[-1] == len(words) - 2:
+            pass  # the verb is not in the run
+        elif len(run) > 1 and (verb_last or words[run[-1]].endswith("ed")):
             names = [at for at in run if words[at][0].isupper()]
             run = names if names[:1] == run[:1] else run[:-1]
         if run:
