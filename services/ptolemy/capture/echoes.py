@@ -1,5 +1,6 @@
 """Keeps memory from hearing its own answers as news, which would multiply facts and revive superseded ones."""
 
+import asyncio
 import re
 
 from ptolemy.access import Principal
@@ -25,7 +26,7 @@ async def news(database: Database, search: Search, principal: Principal, project
         return turn.content
     text = _CITATION.sub("\n\n", turn.content)
     said = sentences(text, turn.author)
-    gists = [meaning.gist(each.text) for each in said]
+    gists = await asyncio.to_thread(lambda: [meaning.gist(each.text) for each in said])
     async with database.read(principal) as tx:
         sql = f"""SELECT c.gist FROM {records.JOINED}
             WHERE c.audience_id {VISIBLE} AND c.gist = ANY($1) AND o.status IN ('active', 'superseded')"""
@@ -38,5 +39,6 @@ async def news(database: Database, search: Search, principal: Principal, project
         near = ((passage, title) for passage, title, keys in held if 2 * len(words & keys) >= len(words))
         return any(supporting(claim, passage, title) for passage, title in near)
 
-    new = [each for each, gist in zip(said, gists, strict=True) if gist not in known and not is_held(each.text)]
+    unknown = [each for each, gist in zip(said, gists, strict=True) if gist not in known]
+    new = await asyncio.to_thread(lambda: [each for each in unknown if not is_held(each.text)])
     return turn.content if new == said else meaning.written(new)

@@ -52,14 +52,18 @@ def slot(atom: Atom, turn_keys: set[str]) -> str | None:
         return None
     lead = {word.key for word in words[:at] if word.kind != "pronoun"} - _GENERIC
     after = [word for word in words[at + 1 :] if word.clause == words[at].clause]
+    if atom.fact_predicate == "runs_on" and not (after and after[0].preposition):
+        return None  # it runs something, not on something
     setting = {word.key for word in after if word.preposition and word.phrase != after[0].phrase}
     subject = keys(atom.fact_subject) - _GENERIC
     if atom.fact_predicate == "prefers":
         chooses = words[at].key in _CHOOSING and atom.fact_subject not in EXAMPLE_SUBJECTS
         if not chooses or subject <= lead:
             subject = {word.key for word in after}  # one person has many likes, and one view of each thing
-    elif not subject or not subject <= turn_keys:
-        return None
+    else:
+        subject = (subject & turn_keys) - {word.key for word in words[at:]}
+        if not subject | lead:
+            return None
     return digest(atom.fact_predicate, sorted(subject | lead | setting))
 
 

@@ -46,7 +46,7 @@ def asking(sentences: list[str], room: int) -> Prompt:
 
 
 def schema(most: int) -> dict[str, Any]:
-    kinds = (
+    kinds: tuple[dict[str, Any], ...] = (
         {"type": "string", "maxLength": CONTENT_CHARS},
         {"enum": list(PERSPECTIVES)},
         {"type": "string", "maxLength": SUBJECT_CHARS},

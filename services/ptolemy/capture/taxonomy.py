@@ -1,5 +1,6 @@
 """The kinds of fact. The grammar, the prompt and the validators are all made from these lists, so they cannot drift."""
 
+import re
 from typing import Literal, get_args
 
 Predicate = Literal[
@@ -19,3 +20,16 @@ SINGLE_VALUED: dict[Predicate, str] = {
     "configured_as": "configured set equals default",
 }
 """The predicates whose new value replaces the old, each with the words that a statement of it must hold one of."""
+
+_SPELLED: dict[Predicate, str] = {
+    "listens_on": r"listen(?:s|ing)? on",
+    "runs_on": r"run(?:s|ning)? on",
+    "prefers": r"prefers?|hates?|dislikes?|(?:I|not|do(?:es)?n['’]t) (?:like|love)",
+    "configured_as": r"(?:is|are) (?:now )?(?:set to|configured (?:as|to))",
+}
+
+
+def spelled_out(statement: str) -> Predicate | None:
+    """The one single-valued predicate that a statement names in so many words. Small models mislabel even these."""
+    found = [name for name, words in _SPELLED.items() if re.search(rf"\b(?:{words})\b", statement, re.I)]
+    return found[0] if len(found) == 1 else None

@@ -10,7 +10,7 @@ from ptolemy.answer.check.support import supporting
 from ptolemy.answer.sentences import Sentence
 from ptolemy.capture.openers import said
 from ptolemy.capture.prompt import CONTENT_CHARS, SUBJECT_CHARS
-from ptolemy.capture.taxonomy import Perspective, Predicate
+from ptolemy.capture.taxonomy import Perspective, Predicate, spelled_out
 from ptolemy.text import Text
 
 Rejected = Literal["malformed", "empty", "too_long", "outside_taxonomy", "not_in_turn", "changes_meaning", "duplicate"]
@@ -51,6 +51,9 @@ def validate(written: object, turn: list[Sentence]) -> Accepted | Rejected:
         if len(source.text) > CONTENT_CHARS:
             return "changes_meaning"
         atom.content = source.text
+    elif copied := re.search(re.escape(atom.content), source.text, re.IGNORECASE):
+        atom.content = copied[0]  # models capitalise, and an identifier's case matters
+    atom.fact_predicate = spelled_out(atom.content) or atom.fact_predicate
     return Accepted(atom, source)
 
 
