@@ -64,13 +64,14 @@ def notes_on(evidence: list[Evidence], findings: list[Finding]) -> dict[str, str
 def _chosen(item: Evidence, findings: list[Finding], chars: int) -> list[int]:
     """The places of the sentences that matter: those nearest to what was asked, then their neighbours."""
     found = item.sentences
+    if sum(len(sentence.text) for sentence in found) <= chars:
+        return list(range(len(found)))
     held = [set(terms(f"{sentence.heading} {sentence.text}")) for sentence in found]
     own = [0.0, *(max(each.asked.share(words) for each in findings) for words in held), 0.0]
     worth = [own[at + 1] + 0.4 * own[at] + 0.2 * own[at + 2] for at in range(len(found))]
-    is_short = sum(len(sentence.text) for sentence in found) <= chars
     chosen: set[int] = set()
     for at in sorted(range(len(found)), key=lambda at: -worth[at]):
-        if not (is_short or worth[at] or not any(worth)):
+        if not worth[at] and any(worth):
             break
         needed = {at}
         if at and (found[at].refers_back or found[at].kind == "code"):
