@@ -48,14 +48,14 @@ def real_model(server: Ptolemy, locomo: list[sets.Corpus], args: argparse.Namesp
 
 
 def speed(server: Ptolemy, locomo: list[sets.Corpus], postgres: PostgresServer | None) -> dict[str, Any]:
-    with server.running():
+    with timing.chatting(server, postgres) as rag:
         if postgres:
             load(server, locomo)
-        asked = timing.answerable(server, asking.sample(locomo, TIMED_QUESTIONS))
-        rows = {"no Brain": timing.against_search(server, asked)}
-    with timing.with_standin(server, postgres) as model:
-        rows["instant model"] = timing.against_search(server, timing.answerable(server, asked))
-        rows["concurrent"] = timing.at_once(server, model, asked)
+        asked = timing.answerable(rag, asking.sample(locomo, TIMED_QUESTIONS))
+        rows = {"no Brain": timing.against_search(server, rag, asked)}
+    with timing.with_standin(server, postgres) as (rag, model):
+        rows["instant model"] = timing.against_search(server, rag, timing.answerable(rag, asked))
+        rows["concurrent"] = timing.at_once(rag, model, asked)
     print_table("Time on " + ("PostgreSQL" if postgres else "SQLite"), rows)
     return rows
 

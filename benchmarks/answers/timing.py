@@ -25,8 +25,19 @@ ROUNDS = 3
 
 
 @contextmanager
-def with_standin(server: Ptolemy, postgres: PostgresServer | None) -> Iterator[Path]:
-    """Runs the server with the scripted model as its Brain. Yields the file that holds the seconds of a reply."""
+def chatting(server: Ptolemy, postgres: PostgresServer | None) -> Iterator[Ptolemy]:
+    """Runs the server, and yields the one that has `/chat`. On PostgreSQL that is a second process, as in the chart."""
+    with server.running():
+        if postgres is None:
+            yield server
+        else:
+            with Ptolemy(["service", "rag", "--host", "127.0.0.1"], server._env).running() as rag:
+                yield rag
+
+
+@contextmanager
+def with_standin(server: Ptolemy, postgres: PostgresServer | None) -> Iterator[tuple[Ptolemy, Path]]:
+    """As `chatting`, with the scripted model as the Brain. Also yields the file that holds the seconds of a reply."""
     with tempfile.TemporaryDirectory() as folder:
         model, program = Path(folder, "standin.gguf"), Path(folder, "llama-server")
         model.write_text("0")
@@ -35,7 +46,7 @@ def with_standin(server: Ptolemy, postgres: PostgresServer | None) -> Iterator[P
             program.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
             program.chmod(0o700)
             with server.running(brain_model=model, brain_binary=program):
-                yield model
+                yield server, model
             return
         port = free_port()
         url = f"http://127.0.0.1:{port}"
@@ -44,8 +55,8 @@ def with_standin(server: Ptolemy, postgres: PostgresServer | None) -> Iterator[P
             listening([*command, "--port", str(port), "--model", str(model)], ENV, http, "/health"),
         ):
             _announce(postgres, url)
-            with server.running():
-                yield model
+            with chatting(server, postgres) as rag:
+                yield rag, model
 
 
 def _announce(postgres: PostgresServer, url: str) -> None:
@@ -74,12 +85,14 @@ def _seconds(server: Ptolemy, each: tuple[str, str]) -> float:
     return time.perf_counter() - started
 
 
-def against_search(server: Ptolemy, asked: Sequence[tuple[str, str]]) -> dict[str, float]:
+def against_search(server: Ptolemy, rag: Ptolemy, asked: Sequence[tuple[str, str]]) -> dict[str, float]:
     """Calls alternate, and a question's two calls are half the list apart, so that neither warms the other."""
     half = len(asked) // 2
+    for each in asked:
+        server.search(*each)  # to be as warm as `answerable` left the other
     chats, searches = [], []
     for one, other in zip(asked, [*asked[half:], *asked[:half]], strict=True):
-        chats.append(_seconds(server, one))
+        chats.append(_seconds(rag, one))
         searches.append(server.search(*other).seconds)
     chat_ms, search_ms = 1000 * statistics.median(chats), 1000 * statistics.median(searches)
     return {
