@@ -22,7 +22,7 @@ from benchmarks.servers import Ptolemy, chart_postgres
 from scripts.postgres import PostgresServer
 
 TIMED_QUESTIONS = 100
-MODEL_QUESTIONS = 12
+MODEL_QUESTIONS = 6
 OTHER_DOCUMENTS = 400
 
 

@@ -13,7 +13,12 @@ from scripts.tools import CACHE, MODEL
 
 CITATIONS = 3
 UNRELATED_QUESTIONS = 100
-REAL_MODEL = {"brain_model": MODEL, "brain_binary": CACHE / "llama/bin/llama-server", "answer_deadline": 120}
+REAL_MODEL = {
+    "brain_model": MODEL,
+    "brain_binary": CACHE / "llama/bin/llama-server",
+    "answer_deadline": 120,
+    "brain_args": '["--threads", "1"]',  # on a busy machine, more threads only wait for one another
+}
 
 
 def chat(server: Ptolemy, project: str, question: str, **more: object) -> Any:
