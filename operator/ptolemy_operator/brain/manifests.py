@@ -39,7 +39,16 @@ def plan(brain: Brain, settings: OperatorSettings) -> Plan:
         "placement": {key: spec[key] for key in ("nodeSelector", "tolerations", "runtimeClassName") if key in spec},
     }
     image = settings.cuda_image if brain.spec.gpus else settings.cpu_image
-    launch = Launch(image, _MODELS, brain.spec.model.path, tuple(brain.spec.args), setting)
+    launch = Launch(
+        brain.spec.image or image,
+        _MODELS,
+        brain.spec.model.path,
+        tuple(brain.spec.args),
+        setting,
+        image=brain.spec.image,
+        binary=brain.spec.binary,
+        uid=brain.metadata.uid,
+    )
     return Plan(launch, seconds(brain.spec.idle_ttl), brain.spec.suspend, brain.metadata.generation)
 
 
@@ -92,6 +101,7 @@ def _container(launch: Launch) -> dict[str, Any]:
         "name": CONTAINER,
         "image": launch.program,
         "imagePullPolicy": "IfNotPresent",
+        **({"command": [launch.binary.replace("$", "$$")]} if launch.binary else {}),
         # The kubelet would put the key in place of `$(LLAMA_API_KEY)`; `$$` is its way to write a dollar sign.
         "args": [argument.replace("$", "$$") for argument in arguments],
         "env": [{"name": llama.KEY_VARIABLE, "valueFrom": key}, {"name": "HOME", "value": "/tmp"}],

@@ -20,6 +20,12 @@ class Launch:
     """The user's own flags."""
     setting: dict[str, Any] = field(default_factory=dict)
     """Whatever else its launcher needs, as JSON."""
+    image: str | None = None
+    """The spec's own image, which `program` then repeats. None for the administrator's."""
+    binary: str | None = None
+    """The spec's own program inside the image. None for the image's entrypoint."""
+    uid: str = ""
+    """The resource's UID, so that a new Brain of the same name is another launch."""
 
     @property
     def revision(self) -> str:

@@ -58,6 +58,12 @@ class BrainSpec(Model):
         ),
     )
     suspend: bool = Field(False, description="Stop the model, and refuse requests instead of waking it.")
+    image: str | None = Field(
+        None, min_length=1, max_length=512, description="A llama.cpp image in place of the chart's. It needs approval."
+    )
+    binary: str | None = Field(
+        None, min_length=1, max_length=512, description="The program to run in the image. It needs approval."
+    )
     resources: Resources | None = Field(None, description="CPU and memory for the pod. GPUs come from `gpus`.")
     node_selector: dict[str, str] | None = Field(None, description="As in a pod.")
     tolerations: list[Toleration] | None = Field(None, description="As in a pod.")

@@ -87,6 +87,16 @@ spec:
                 default: false
                 description: Stop the model, and refuse requests instead of waking it.
                 type: boolean
+              image:
+                maxLength: 512
+                minLength: 1
+                type: string
+                description: A llama.cpp image in place of the chart's. It needs approval.
+              binary:
+                maxLength: 512
+                minLength: 1
+                type: string
+                description: The program to run in the image. It needs approval.
               resources:
                 properties:
                   requests:
