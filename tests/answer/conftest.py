@@ -47,8 +47,8 @@ class ScriptedBrain:
     def says_then(self, cite, text, step):
         self.script = ['{"claims": [' + json.dumps({"cite": cite, "text": text}), step]
 
-    async def state(self, name):
-        return "hibernated"
+    async def exists(self, name):
+        return True
 
     @asynccontextmanager
     async def lease(self, name):

@@ -91,7 +91,8 @@ class _Account:
 
     def charge(self, tokens: int) -> None:
         self._owed += tokens
-        self._rouse()
+        if self._owed * AHEAD > self._tokens or self._keeper is None or self._keeper.done():
+            self._rouse()  # a small debt waits for the next tick
 
     async def aclose(self) -> None:
         self._closed = True

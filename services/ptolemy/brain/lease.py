@@ -45,6 +45,15 @@ class Lease:
         self._roused = asyncio.Event()
         self._keeper: asyncio.Task[None] | None = None
 
+    @property
+    def held(self) -> bool:
+        """Whether a request would be served without waiting."""
+        return self._endpoint is not None and time.monotonic() - self._renewed <= TRUSTED
+
+    @property
+    def revision(self) -> str:
+        return self._state.revision if self._state else ""
+
     @asynccontextmanager
     async def use(self, timeout: float) -> AsyncIterator[str]:
         self._requests += 1
@@ -69,7 +78,7 @@ class Lease:
 
     async def _wake(self, timeout: float) -> str:
         deadline = time.monotonic() + timeout
-        while self._endpoint is None or time.monotonic() - self._renewed > TRUSTED:
+        while self._endpoint is None or not self.held:
             if self._keeper is None or self._keeper.done():
                 self._keeper = asyncio.create_task(self._keep())
             elif not self._waiters:

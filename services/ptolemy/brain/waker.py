@@ -19,6 +19,8 @@ __all__ = ["BrainState", "Endpoint", "Phase", "Waker"]
 class Endpoint:
     url: str
     api_key: str = field(repr=False)
+    revision: str = ""
+    """With the address, it identifies one server."""
 
 
 class Waker:
@@ -31,6 +33,16 @@ class Waker:
         async with self._database.read(SYSTEM) as tx:
             return await brains.read(tx, name)
 
+    async def states(self) -> list[BrainState]:
+        """Every Brain, by name."""
+        async with self._database.read(SYSTEM) as tx:
+            names = await brains.names(tx)
+        return [state for name in sorted(names) if (state := await self.state(name))]
+
+    async def exists(self, name: str) -> bool:
+        """For a Brain in use, this touches no database."""
+        return (name in self._leases and self._leases[name].held) or await self.state(name) is not None
+
     @asynccontextmanager
     async def lease(self, name: str) -> AsyncIterator[Endpoint]:
         """Wake the Brain and hold it awake until the block ends. Raises `Upstream` when it cannot be woken."""
@@ -38,8 +50,9 @@ class Waker:
             if await self.state(name) is None:
                 raise no_such_brain(name)
             self._leases.setdefault(name, Lease(self._database, name))
-        async with self._leases[name].use(self._settings.wake_timeout) as url:
-            yield Endpoint(url, self._api_key())
+        lease = self._leases[name]
+        async with lease.use(self._settings.wake_timeout) as url:
+            yield Endpoint(url, self._api_key(), lease.revision)
 
     async def aclose(self) -> None:
         while self._leases:

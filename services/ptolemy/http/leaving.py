@@ -49,7 +49,7 @@ class EventStream(Response):
 
     media_type = "text/event-stream"
 
-    def __init__(self, events: AsyncGenerator[tuple[str, BaseModel]], status_code: int = 200) -> None:
+    def __init__(self, events: AsyncGenerator[tuple[str, BaseModel] | str], status_code: int = 200) -> None:
         self._events, self.status_code, self.background = events, status_code, None
         self.init_headers({"Cache-Control": "no-store", "X-Accel-Buffering": "no"})
 
@@ -67,9 +67,9 @@ class EventStream(Response):
             await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
             pings = asyncio.create_task(ping())
             try:
-                await write(_encoded(*first))
+                await write(_encoded(first))
                 async for event in events:
-                    await write(_encoded(*event))
+                    await write(_encoded(event))
             except PtolemyError as error:
                 await write(_failure(error))
             except Exception:
@@ -80,9 +80,13 @@ class EventStream(Response):
         await write(b"", more=False)
 
 
-def _encoded(name: str, data: BaseModel) -> bytes:
+def _encoded(event: tuple[str, BaseModel] | str) -> bytes:
+    """A string is the data of an event that has no name."""
+    if isinstance(event, str):
+        return format_sse_event(data_str=event)
+    name, data = event
     return format_sse_event(event=name, data_str=data.model_dump_json(exclude_none=True))
 
 
 def _failure(error: PtolemyError) -> bytes:
-    return _encoded("error", ErrorReply(error=Problem(code=error.code, message=error.message)))
+    return _encoded(("error", ErrorReply(error=Problem(code=error.code, message=error.message))))

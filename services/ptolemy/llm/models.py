@@ -4,8 +4,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from ptolemy.admission.tickets import Ticket
-from ptolemy.brain.waker import Waker
+from ptolemy.brain.waker import Endpoint, Waker
 from ptolemy.llm.model import ChatModel, ChatModels, ExternalModel
+
+
+@asynccontextmanager
+async def woken(waker: Waker, brain: str, ticket: Ticket) -> AsyncIterator[Endpoint]:
+    """The Brain is woken only once the audit row is on disk."""
+    await ticket.authorize(f"brain/{brain}")
+    async with waker.lease(brain) as endpoint:
+        yield endpoint
 
 
 class Models:
@@ -14,7 +22,7 @@ class Models:
 
     async def available(self) -> bool:
         """Whether there is any model. It wakes nothing."""
-        return self._external is not None or await self._waker.state(self._brain) is not None
+        return self._external is not None or await self._waker.exists(self._brain)
 
     @asynccontextmanager
     async def lend(self, ticket: Ticket) -> AsyncIterator[ChatModel]:
@@ -26,6 +34,5 @@ class Models:
             await ticket.authorize(self._external.name)
             yield await self._external.open(ticket.charge)
         else:
-            await ticket.authorize(f"brain/{self._brain}")
-            async with self._waker.lease(self._brain) as endpoint:
+            async with woken(self._waker, self._brain, ticket) as endpoint:
                 yield await self._clients.at(endpoint, ticket.charge)

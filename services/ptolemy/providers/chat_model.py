@@ -1,69 +1,22 @@
-"""The client for llama-server, shaped by that server's habits.
+"""The client through which answers and capture use a llama-server. A warm request of plain prose is one call."""
 
-Its slots share one context, and prompts that overflow it together all fail. So each request gets one slot's share.
-Where that is too small to be of use, a request gets more and is sent to one of the first few slots. The server queues
-what it cannot start, so the budget holds however many replicas call it, and none need know of another.
-"""
-
-import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
 
-from pydantic import BaseModel, Field
-
 from ptolemy.brain.waker import Endpoint
-from ptolemy.llm.model import Meter, ModelFailed, Prompt
+from ptolemy.llm.model import Meter, Prompt
 from ptolemy.providers import completions
 from ptolemy.providers.destination import Destination
+from ptolemy.providers.llama_server import Lanes, LlamaServer, Props, is_prose, read_props, scan
 from ptolemy.providers.outbound import Bounds, Outbound
 
-LEAST_ROOM = 1024
 BREAK_TOKENS = 8
 """An allowance for each broken control string."""
-PROPS_SECONDS = 10
+MOST_SERVERS = 256
 _BRAIN = Bounds(completions.MAX_REPLY_BYTES, seconds=3600, concurrency=256)  # a caller's deadline comes sooner
-
-
-class _Defaults(BaseModel):
-    n_ctx: int = Field(gt=0)
-
-
-class Props(BaseModel):
-    default_generation_settings: _Defaults
-    total_slots: int = Field(gt=0, le=4096)
-
-
-class _Token(BaseModel):
-    id: int
-    piece: str | list[int]
-
-
-class _Tokens(BaseModel):
-    tokens: list[_Token]
-
-
-class Lanes:
-    """The requests that fit the context side by side."""
-
-    def __init__(self, context: int, slots: int) -> None:
-        self.room = max(context // slots, min(context, LEAST_ROOM))
-        count = min(slots, context // self.room)
-        self._pinned = count < slots
-        self._turns = asyncio.Semaphore(count)
-        self._free = list(reversed(range(count)))
-
-    @asynccontextmanager
-    async def take(self) -> AsyncIterator[dict[str, int]]:
-        """The request fields that keep to the lane. The last one freed goes first, since its cache is warmest."""
-        async with self._turns:
-            lane = self._free.pop()
-            try:
-                yield {"id_slot": lane} if self._pinned else {}
-            finally:
-                self._free.append(lane)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,68 +29,72 @@ class LlamaModel:
     meter: Meter
     fields: dict[str, Any] = field(default_factory=dict)
     _scanned: dict[str, tuple[set[str], int]] = field(default_factory=dict, repr=False)
+    lengths: dict[str, int] = field(default_factory=dict, repr=False)
 
     async def size(self, prompt: Prompt) -> int:
-        data, tokens = await self._measured(prompt)
-        breaks = BREAK_TOKENS * data.count(completions.BREAK)
-        return tokens + breaks + completions.template_tokens(prompt) + prompt.reply_tokens
+        data, tokens, _ = await self._measured(prompt)
+        return tokens + BREAK_TOKENS * data.count(completions.BREAK) + _allowance(prompt)
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[str]:
         completions.require_fit(await self.size(prompt), self.room)
-        data, tokens = await self._measured(prompt)
+        data, _, guess = await self._measured(prompt)
         # With `timings_per_token` every piece carries the counts, so a reply that is cut short has them too.
         body = completions.request(prompt, data) | self.fields
         body |= {"chat_template_kwargs": {"enable_thinking": False}, "timings_per_token": True}
         path = f"{self.root}/v1/chat/completions"
         async with (
             self.lanes.take() as lane,
-            aclosing(completions.reply(self.server, path, body | lane, tokens, self.meter)) as pieces,
+            aclosing(completions.reply(self.server, path, body | lane, guess, self.meter)) as pieces,
         ):
             async for piece in pieces:
                 yield piece
 
-    async def _measured(self, prompt: Prompt) -> tuple[str, int]:
-        """The data with its control strings broken, and the tokens of all the prompt's text."""
-        whole = "\n".join(message["content"] for message in completions.messages(prompt, prompt.data))
-        if whole not in self._scanned:
-            with completions.sanitised():
-                self._scanned[whole] = await self._scan(whole)
-        controls, tokens = self._scanned[whole]
-        return completions.defused(prompt.data, controls), tokens
+    async def _measured(self, prompt: Prompt) -> tuple[str, int, int]:
+        """The data with its control strings broken, and the most and the likely tokens of all the prompt's text."""
+        fixed = "\n".join(message["content"] for message in completions.messages(prompt, ""))
+        with completions.sanitised():
+            if fixed not in self.lengths:
+                self.lengths[fixed] = (await scan(self.server, self.root, fixed))[1]
+            known, size = self.lengths[fixed], len(prompt.data.encode())
+            if is_prose(prompt.data) and known + size + _allowance(prompt) <= self.room:  # no token is under a byte
+                return prompt.data, known + size, known + size // 4
+            if prompt.data not in self._scanned:
+                self._scanned[prompt.data] = await scan(self.server, self.root, prompt.data)
+        controls, tokens = self._scanned[prompt.data]
+        return completions.defused(prompt.data, controls), known + tokens, known + tokens
 
-    async def _scan(self, text: str) -> tuple[set[str], int]:
-        """This model's control strings in the text, which are tokens only while they are parsed, and its length."""
-        ordinary = await self._tokens(text, special=False)
-        known = {token.id for token in ordinary}
-        pieces = {str(token.piece) for token in await self._tokens(text, special=True) if token.id not in known}
-        return {piece for piece in pieces if piece.strip() and not piece.strip().isalnum()}, len(ordinary)
 
-    async def _tokens(self, text: str, *, special: bool) -> list[_Token]:
-        body = {"content": text, "parse_special": special, "with_pieces": True}
-        return _Tokens.model_validate_json(await self.server.read(f"{self.root}/tokenize", body)).tokens
+def _allowance(prompt: Prompt) -> int:
+    return completions.template_tokens(prompt) + prompt.reply_tokens
 
 
 class ChatClients:
-    """Requests to one server share its client and its lanes for as long as any of them is using it."""
+    """Requests to one server share its lanes. What a Brain's server says of itself is asked once in its life."""
 
     def __init__(self) -> None:
-        self._servers: WeakValueDictionary[Endpoint, Outbound] = WeakValueDictionary()
-        self._lanes: WeakValueDictionary[tuple[Outbound, int, int], Lanes] = WeakValueDictionary()
+        self._servers: dict[Endpoint, LlamaServer] = {}
+        self._lanes: WeakValueDictionary[tuple[str, int, int], Lanes] = WeakValueDictionary()
 
     async def at(self, endpoint: Endpoint, meter: Meter) -> LlamaModel:
-        server = self._servers.get(endpoint)
-        if server is None:
-            destination = Destination.parse(endpoint.url, "the Brain's address")
-            server = self._servers[endpoint] = Outbound(destination, _BRAIN, endpoint.api_key)
+        server = await self.server(endpoint)
+        return LlamaModel(server.client, "", server.lanes, server.lanes.room, meter, lengths=server.lengths)
+
+    async def server(self, endpoint: Endpoint) -> LlamaServer:
+        if known := self._servers.get(endpoint):
+            return known
+        client = Outbound(Destination.parse(endpoint.url, "the Brain's address"), _BRAIN, endpoint.api_key)
         with completions.sanitised():
-            lanes = await self.lanes(server, "")
-        return LlamaModel(server, "", lanes, lanes.room, meter)
+            props = await read_props(client, "")
+        server = LlamaServer(client, props, self._shared(client, props))
+        if endpoint.revision:  # an address alone may pass to another model
+            if len(self._servers) >= MOST_SERVERS:
+                del self._servers[next(iter(self._servers))]
+            self._servers[endpoint] = server
+        return server
 
     async def lanes(self, server: Outbound, root: str) -> Lanes:
-        try:
-            async with asyncio.timeout(PROPS_SECONDS):
-                props = Props.model_validate_json(await server.read(f"{root}/props"))
-        except TimeoutError:
-            raise ModelFailed(f"the model's server was silent for {PROPS_SECONDS} s", code="brain_timeout") from None
+        return self._shared(server, await read_props(server, root))
+
+    def _shared(self, server: Outbound, props: Props) -> Lanes:
         shape = (props.default_generation_settings.n_ctx, props.total_slots)
-        return self._lanes.setdefault((server, *shape), Lanes(*shape))
+        return self._lanes.setdefault((str(server.destination.url), *shape), Lanes(*shape))

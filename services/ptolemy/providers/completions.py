@@ -46,8 +46,7 @@ class _Timings(BaseModel):
     predicted_n: int = Field(0, le=10**7)
 
 
-class _Chunk(BaseModel):
-    choices: list[_Choice]
+class Counts(BaseModel):
     usage: _Usage | None = None
     timings: _Timings | None = None
 
@@ -59,9 +58,16 @@ class _Chunk(BaseModel):
         return None
 
 
+class _Chunk(Counts):
+    choices: list[_Choice]
+
+
 def defused(text: str, controls: Collection[str] = ()) -> str:
     """The text with an invisible break in each of these strings, and in whatever has the usual shape of one."""
-    text = _TOKEN_LIKE.sub(rf"\g<0>{BREAK}", text)
+    return broken(_TOKEN_LIKE.sub(rf"\g<0>{BREAK}", text), controls)
+
+
+def broken(text: str, controls: Collection[str]) -> str:
     for control in sorted(controls):
         text = text.replace(control, control[0] + BREAK + control[1:] if control[1:] else " ")
     return text
@@ -109,23 +115,22 @@ def sanitised() -> Iterator[None]:
 
 async def reply(server: Outbound, path: str, body: dict[str, Any], guess: int, meter: Meter) -> AsyncGenerator[str]:
     """Until the server gives a count, the prompt costs `guess` and each piece of the reply one token."""
-    usage, finish, heard, rest = Usage(guess, 0, estimated=True), None, False, b""
+    usage, finish, heard = Usage(guess, 0, estimated=True), None, False
     try:
         with sanitised():
             try:
-                async with aclosing(server.stream(path, body)) as received:
-                    async for data in received:
+                async with aclosing(events(server.stream(path, body))) as received:
+                    async for event in received:
                         heard = True
-                        *lines, rest = (rest + data).split(b"\n")
-                        for chunk in _chunks(lines):
-                            text = "".join(choice.delta.content or "" for choice in chunk.choices)
-                            finish = next((c.finish_reason for c in chunk.choices if c.finish_reason), finish)
-                            if counted := chunk.counted():
-                                usage = counted
-                            elif text:
-                                usage = Usage(usage.prompt, usage.completion + 1, estimated=True)
-                            if text:
-                                yield text.replace(BREAK, "")
+                        chunk = _Chunk.model_validate_json(event)
+                        text = "".join(choice.delta.content or "" for choice in chunk.choices)
+                        finish = next((c.finish_reason for c in chunk.choices if c.finish_reason), finish)
+                        if counted := chunk.counted():
+                            usage = counted
+                        elif text:
+                            usage = Usage(usage.prompt, usage.completion + 1, estimated=True)
+                        if text:
+                            yield text.replace(BREAK, "")
             except CallFailed:
                 usage = usage if heard else Usage()  # a server that is down or refuses costs the caller nothing
                 raise
@@ -135,7 +140,12 @@ async def reply(server: Outbound, path: str, body: dict[str, Any], guess: int, m
         raise ModelFailed("the model's reply was cut short", code="brain_reply_cut")
 
 
-def _chunks(lines: list[bytes]) -> Iterator[_Chunk]:
-    for line in lines:
-        if line.startswith(b"data:") and (event := line.removeprefix(b"data:").strip()) not in (b"", b"[DONE]"):
-            yield _Chunk.model_validate_json(event)
+async def events(received: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
+    """The data of each server-sent event. Closing it closes its source."""
+    rest = b""
+    async with aclosing(received):
+        async for data in received:
+            *lines, rest = (rest + data).split(b"\n")
+            for line in lines:
+                if line.startswith(b"data:") and (event := line.removeprefix(b"data:").strip()) not in (b"", b"[DONE]"):
+                    yield event

@@ -14,8 +14,9 @@ from pydantic import ValidationError
 
 from ptolemy.llm.model import ChatModel, Meter, Prompt
 from ptolemy.providers import completions
-from ptolemy.providers.chat_model import ChatClients, Lanes, LlamaModel
+from ptolemy.providers.chat_model import ChatClients, LlamaModel
 from ptolemy.providers.destination import Destination
+from ptolemy.providers.llama_server import Lanes
 from ptolemy.providers.outbound import Bounds, CallFailed, Outbound
 from ptolemy.settings.llm import LlmSettings
 

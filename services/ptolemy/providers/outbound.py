@@ -74,7 +74,9 @@ class Outbound:
     async def read(self, path: str, body: dict[str, Any] | None = None) -> bytes:
         return b"".join([data async for data in self.stream(path, body)])
 
-    async def stream(self, path: str, body: dict[str, Any] | None = None) -> AsyncGenerator[bytes]:
+    async def stream(
+        self, path: str, body: dict[str, Any] | None = None, most_bytes: int | None = None
+    ) -> AsyncGenerator[bytes]:
         """POST the body as JSON, or GET without one. Anything but a 2xx raises `CallFailed`. Closing it hangs up."""
         deadline, size = asyncio.get_running_loop().time() + self._bounds.seconds, 0
         try:
@@ -92,7 +94,7 @@ class Outbound:
                         data = await anext(pieces, None)
                     if data is None:
                         return
-                    if (size := size + len(data)) > self._bounds.reply_bytes:
+                    if (size := size + len(data)) > (most_bytes or self._bounds.reply_bytes):
                         raise ReplyTooLong("sent too long a reply")
                     yield data
         except TimeoutError:

@@ -8,7 +8,7 @@ from ptolemy.answer.agent import Agent
 from ptolemy.api import agent, audit, capture, edges, observations, overview, search, sessions
 from ptolemy.health import routes as health
 from ptolemy.http.app import make_app
-from ptolemy.rag import chat
+from ptolemy.rag import chat, openai
 from ptolemy.runtime.assembly import Runtime
 
 Service = Literal["rag", "api", "health"]
@@ -17,7 +17,7 @@ Service = Literal["rag", "api", "health"]
 def _routers(runtime: Runtime, service: Service) -> list[APIRouter]:
     match service:
         case "rag":
-            return [chat.router(runtime.answers)]
+            return [chat.router(runtime.answers), openai.router(runtime.proxy)]
         case "api":
             return [
                 search.router(runtime.search, runtime.settings.default_project),

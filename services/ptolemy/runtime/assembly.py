@@ -13,12 +13,14 @@ from ptolemy.database import Database
 from ptolemy.health.report import Health
 from ptolemy.http.caller import Authenticate
 from ptolemy.llm.models import Models
+from ptolemy.llm.proxy import Proxy
 from ptolemy.memory.edges import Edges
 from ptolemy.memory.observations import Memory
 from ptolemy.memory.overview import Overview
 from ptolemy.memory.sessions import Sessions
 from ptolemy.providers.chat_model import ChatClients
 from ptolemy.providers.external_model import external_model
+from ptolemy.providers.llama_relay import LlamaRelay
 from ptolemy.retrieval.attempt import Tools
 from ptolemy.retrieval.communities import Communities
 from ptolemy.retrieval.embedding import Embedder
@@ -54,6 +56,7 @@ class Runtime:
     answers: Answers
     admission: Admission
     models: Models
+    proxy: Proxy
     capture: Capture
     upkeep: Upkeep
     health: Health
@@ -65,7 +68,8 @@ async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> Asyn
     indexer = Indexer(embedder, seams.vectors)
     overview = Overview(seams.database, settings.tenant_id, settings.workspace_id)
     external = await external_model(settings.llm)
-    models = Models(seams.waker, settings.brain.name, ChatClients(), external)
+    clients = ChatClients()
+    models = Models(seams.waker, settings.brain.name, clients, external)
     async with open_admission(seams.database, settings) as admission:
         yield Runtime(
             settings=settings,
@@ -78,6 +82,7 @@ async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> Asyn
             answers=make_answers(search, overview, admission, models, settings),
             admission=admission,
             models=models,
+            proxy=Proxy(admission, seams.waker, LlamaRelay(clients)),
             capture=Capture(
                 seams.database, indexer, search, admission, models, settings.capture, settings.default_project
             ),
