@@ -52,11 +52,11 @@ def wire(monkeypatch):
     """The body and the reply's chunks of each completion."""
     calls, stream = [], Outbound.stream
 
-    async def listening(self, path, body=None):
+    async def listening(self, path, body=None, **bounds):
         heard = bytearray()
         if path.endswith("completions"):
             calls.append((body, heard))
-        async with aclosing(stream(self, path, body)) as pieces:
+        async with aclosing(stream(self, path, body, **bounds)) as pieces:
             async for data in pieces:
                 heard += data
                 yield data
