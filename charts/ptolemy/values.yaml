@@ -40,6 +40,28 @@ brains:
   modelsClaim: ""
   cpuImage: ghcr.io/ggml-org/llama.cpp:server
   cudaImage: ghcr.io/ggml-org/llama.cpp:server-cuda
+  downloads:
+    # Where `model.huggingFace` is fetched from: the hub, or a mirror of it.
+    endpoint: https://huggingface.co
+    # Each downloaded model gets a volume of this class; the cluster's default when empty.
+    className: ""
+  cache:
+    # Each Brain with GPUs gets a volume that keeps its compiled CUDA kernels.
+    enabled: true
+    size: 2Gi
+    className: ""
+  handOver:
+    # Brains give their GPUs to each other. For this the operator may list the cluster's nodes.
+    enabled: true
+    # How long a busy Brain keeps a GPU that another waits for.
+    turn: 30s
+
+policy:
+  # Rules that add to the default ones, as in docs/policy.md. A malformed rule stops the new pods from starting.
+  rules: []
+  # A Secret with one key for each approver: their name, and their token as its value. When empty, a Secret with the
+  # one key `approver` is generated once.
+  approversSecret: ""
 
 crds:
   # Only one release in a cluster can own the CRDs; set this to false in any other.

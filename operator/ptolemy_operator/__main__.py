@@ -5,6 +5,7 @@ import logging
 import sys
 
 from ptolemy.errors import Refused, Upstream
+from ptolemy.policy.guard import policy_rules
 from ptolemy.providers.llama_health import open_probe
 from ptolemy.settings import Settings, load
 from ptolemy.store.postgres import open_postgres
@@ -19,9 +20,10 @@ async def operate(settings: Settings) -> None:
     namespace = settings.operator.namespace
     if not namespace or not settings.operator.key_secret:
         raise Refused("set PTOLEMY_OPERATOR_NAMESPACE and PTOLEMY_OPERATOR_KEY_SECRET")
+    rules = policy_rules(settings)
     async with open_cluster(namespace) as cluster:
         await _wait_for_definitions(cluster)
-        fleet = Fleet(cluster, settings.operator)
+        fleet = Fleet(cluster, settings.operator, rules)
         # Side by side, so that /livez answers while the database is being migrated.
         running = asyncio.create_task(_run(fleet, settings))
         await watch(fleet, running, namespace, settings.operator.port)

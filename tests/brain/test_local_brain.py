@@ -50,7 +50,7 @@ async def test_what_cannot_work_is_refused_at_start_with_what_to_do(database, se
     for brain, advice in [
         ({"model": model_file.with_name("absent.gguf")}, f"found beside it: .*{model_file.name}"),
         ({"binary": "no-such-server"}, "install llama.cpp"),
-        ({"args": ["--log_file", "x"]}, "--log_file is not one of the tuning flags"),
+        ({"args": ["--log_file", "x"]}, "--log-file serves or writes files"),
     ]:
         with pytest.raises(Refused, match=advice):
             await AsyncExitStack().enter_async_context(local_brain(database, settings(**brain)))

@@ -11,9 +11,12 @@ from ptolemy.access import SYSTEM
 from ptolemy.brain import controller, lease
 from ptolemy.brain import state as brains
 from ptolemy.brain.controller import Controller, Plan
+from ptolemy.brain.guard import GuardedLauncher
 from ptolemy.brain.launcher import Launch, Server
 from ptolemy.brain.waker import Phase, Waker
 from ptolemy.errors import Upstream
+from ptolemy.policy.file import default_rules
+from ptolemy.policy.guard import Guard
 from ptolemy.settings.brain import BrainSettings
 
 LAUNCH = Launch("llama-server", "/models", "a.gguf", ())
@@ -24,7 +27,8 @@ class Scene:
 
     def __init__(self, database):
         self.server, self.starts, self.loads, self.stops = None, 0, True, True
-        self.controller = Controller(database, "default", Plan(LAUNCH, 0.1), self, self.probe, self.report)
+        self.guarded = GuardedLauncher(Guard(database, default_rules()), "default", self)
+        self.controller = Controller(database, "default", Plan(LAUNCH, 0.1), self.guarded, self.probe, self.report)
         self.waker, self.other = (Waker(database, BrainSettings(api_key="key")) for _ in range(2))
 
     async def observe(self):
@@ -186,7 +190,7 @@ async def test_a_restarted_controller_keeps_the_server_and_still_hibernates_it(u
     scene.edit(idle_ttl=3600)
     async with scene.controlled():
         await until(scene.waker, Phase.READY)
-    scene.controller = Controller(database, "default", Plan(LAUNCH, 0.1), scene, scene.probe, scene.report)
+    scene.controller = Controller(database, "default", Plan(LAUNCH, 0.1), scene.guarded, scene.probe, scene.report)
     async with scene.controlled():
         await until(scene.waker, Phase.HIBERNATED)
     assert (scene.starts, scene.server) == (1, None)

@@ -9,11 +9,13 @@ import yaml
 
 from ptolemy.brain import guard
 from ptolemy.brain.state import BrainState
+from ptolemy.policy.file import default_rules
+from ptolemy.policy.rules import rule_on
 from ptolemy.resources import crds
 from ptolemy.resources.brain import Brain, BrainStatus, Phase
 from ptolemy.settings.operator import OperatorSettings
-from ptolemy_operator.brain import manifests
-from ptolemy_operator.brain.pods import server
+from ptolemy_operator.brain import gpus, manifests
+from ptolemy_operator.brain.pod_status import server
 from ptolemy_operator.brain.status import status
 
 ROOT = Path(__file__).parents[2]
@@ -37,7 +39,7 @@ def test_the_committed_definitions_match_the_models():
 
 
 def test_the_example_is_allowed():
-    assert guard.refusal(launch()) is None
+    assert rule_on(guard.launch_intent("default", launch()), default_rules()).effect == "allow"
 
 
 def test_the_image_and_the_gpu_request_follow_from_gpus():
@@ -116,3 +118,40 @@ def test_a_condition_keeps_its_time_until_it_changes():
         "Hibernated": ("True", later),
         "Stalled": ("False", NOW),
     }
+
+
+def test_a_spec_may_name_its_image_and_binary():
+    own = container(image="mine", binary="/bin/server")
+    assert (own["image"], own["command"], "command" in container()) == ("mine", ["/bin/server"], False)
+
+
+def test_a_download_has_a_volume_that_only_its_source_changes():
+    def claim(file="a-00002-of-00002.gguf", **spec):
+        made = launch(model={"huggingFace": {"repo": "a/b", "file": file}}, **spec)
+        return made.setting["claim"], made.model
+
+    assert claim() == claim(args=[], gpus=0) != claim(uid="u2")
+    assert claim()[0] != claim("b.gguf")[0]
+    assert claim()[1] == "a-00001-of-00002.gguf"
+
+
+@pytest.mark.parametrize(("size", "room"), [("2Gi", 3 << 29), ("100Gi", 4 << 30)])
+def test_the_kernel_cache_fits_its_volume(size, room):
+    (only,) = manifests.pod(launch(), manifests.Cache("cache", size))["spec"]["containers"]
+    assert {"name": "CUDA_CACHE_MAXSIZE", "value": str(room)} in only["env"]
+
+
+@pytest.mark.parametrize(
+    ("node", "expected"),
+    [
+        ({"taints": [{"key": "nvidia.com/gpu", "value": "present", "effect": "NoSchedule"}]}, True),
+        ({"taints": [{"key": "team", "value": "ours", "effect": "NoExecute"}]}, True),
+        ({"taints": [{"key": "team", "value": "theirs", "effect": "NoSchedule"}]}, False),
+        ({"taints": [{"key": "spot", "effect": "PreferNoSchedule"}]}, True),
+        ({"unschedulable": True}, False),
+    ],
+)
+def test_a_brain_fits_a_node_whose_taints_it_tolerates(node, expected):
+    pod = manifests.pod(launch(nodeSelector={"a": "b"}, tolerations=[{"key": "team", "value": "ours"}]))
+    assert gpus.fits(pod, {"metadata": {"labels": {"a": "b", "c": "d"}}, "spec": node}) is expected
+    assert not gpus.fits(pod, {"metadata": {"labels": {"a": "c"}}, "spec": node})

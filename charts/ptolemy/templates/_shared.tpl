@@ -7,6 +7,10 @@
 {{- .Values.auth.existingSecret | default (include "ptolemy.name" .) -}}
 {{- end }}
 
+{{- define "ptolemy.approversSecret" -}}
+{{- .Values.policy.approversSecret | default (printf "%s-approvers" (include "ptolemy.name" .)) -}}
+{{- end }}
+
 {{- define "ptolemy.databaseSecret" -}}
 {{- if .Values.postgresql.enabled -}}
 {{- .Values.database.existingSecret | default (printf "%s-database" (include "ptolemy.name" .)) -}}
@@ -45,7 +49,7 @@ labels:
 labels:
   {{- include "ptolemy.labels" . | nindent 2 }}
 annotations:
-  {{- dict "ptolemy.dev/settings" (toYaml $.Values.settings | sha256sum) | merge (deepCopy $.Values.podAnnotations) | toYaml | nindent 2 }}
+  {{- dict "ptolemy.dev/settings" (toYaml (list $.Values.settings $.Values.policy) | sha256sum) | merge (deepCopy $.Values.podAnnotations) | toYaml | nindent 2 }}
 {{- end }}
 
 {{/* What every pod's spec shares. Takes (list $ uid). */}}
@@ -83,11 +87,15 @@ volumes:
   - {name: settings, configMap: {name: {{ include "ptolemy.name" . }}-settings}}
 {{- end }}
 
+{{- define "ptolemy.image" -}}
+{{- $repository := required "Set image.repository to where you pushed the image that the repository's Dockerfile builds." $.Values.image.repository -}}
+{{ printf "%s:%s" $repository (.Values.image.tag | default .Chart.AppVersion | toString) | quote }}
+{{- end }}
+
 {{/* A container of Ptolemy's image. Takes (list $ resources). */}}
 {{- define "ptolemy.container" -}}
 {{- $ := first . -}}
-{{- $repository := required "Set image.repository to where you pushed the image that the repository's Dockerfile builds." $.Values.image.repository -}}
-image: {{ printf "%s:%s" $repository ($.Values.image.tag | default $.Chart.AppVersion | toString) | quote }}
+image: {{ include "ptolemy.image" $ }}
 imagePullPolicy: {{ $.Values.image.pullPolicy }}
 {{ include "ptolemy.containerSecurity" $ }}
 resources:
@@ -107,6 +115,7 @@ volumeMounts:
 {{/* The variables of everything that opens the database. */}}
 {{- define "ptolemy.env" -}}
 - {name: PTOLEMY_CONFIG, value: /etc/ptolemy/config.yaml}
+- {name: PTOLEMY_POLICY_FILE, value: /etc/ptolemy/policy.yaml}
 {{ include "ptolemy.secretEnv" (list "PTOLEMY_DATABASE_URL" (include "ptolemy.databaseSecret" .) "url") }}
 {{- with .Values.extraEnv }}
 {{ toYaml . }}

@@ -1,4 +1,4 @@
-{{- /* Each value is generated once, then read back from the cluster. Both Secrets outlive the release, as the data does. */}}
+{{- /* Each value is generated once, then read back from the cluster. The Secrets outlive the release, as the data does. */}}
 {{- define "ptolemy.generated" -}}
 {{- $ := first . -}}
 {{- $existing := (lookup "v1" "Secret" $.Release.Namespace (index . 1)).data | default dict -}}
@@ -18,6 +18,18 @@ metadata:
 data:
   token: {{ include "ptolemy.generated" (list . $name "token") | b64enc }}
   brain-api-key: {{ include "ptolemy.generated" (list . $name "brain-api-key") | b64enc }}
+{{- end }}
+
+{{- /* Apart from the bearer's Secret, so that whoever may read that one cannot approve. */}}
+{{- if not .Values.policy.approversSecret }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "ptolemy.metadata" (list . "approvers") | nindent 2 }}
+  annotations: {helm.sh/resource-policy: keep}
+data:
+  approver: {{ include "ptolemy.generated" (list . (include "ptolemy.approversSecret" .) "approver") | b64enc }}
 {{- end }}
 
 {{- if and .Values.postgresql.enabled (not .Values.database.existingSecret) }}

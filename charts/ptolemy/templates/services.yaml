@@ -35,6 +35,9 @@ spec:
       {{- include "ptolemy.podMetadata" $component | nindent 6 }}
     spec:
       {{- include "ptolemy.ownPod" $ | nindent 6 }}
+        {{- if eq $service "api" }}
+        - {name: approvers, secret: {secretName: {{ include "ptolemy.approversSecret" $ | quote }}}}
+        {{- end }}
       serviceAccountName: {{ include "ptolemy.name" $ }}-{{ $service }}
       automountServiceAccountToken: false
       terminationGracePeriodSeconds: 75
@@ -43,10 +46,16 @@ spec:
           command: [ptolemy, service, {{ $service }}, --port, "{{ $port }}"]
           terminationMessagePolicy: FallbackToLogsOnError
           {{- include "ptolemy.container" (list $ $values.resources) | nindent 10 }}
+            {{- if eq $service "api" }}
+            - {name: approvers, mountPath: /etc/ptolemy-approvers, readOnly: true}
+            {{- end }}
           env:
             {{- include "ptolemy.env" $ | nindent 12 }}
             {{- include "ptolemy.secretEnv" (list "PTOLEMY_TOKEN" $auth "token") | nindent 12 }}
             {{- include "ptolemy.secretEnv" (list "PTOLEMY_BRAIN_API_KEY" $auth "brain-api-key") | nindent 12 }}
+            {{- if eq $service "api" }}
+            - {name: PTOLEMY_POLICY_APPROVERS, value: /etc/ptolemy-approvers}
+            {{- end }}
             {{- if eq $service "health" }}
             - {name: PTOLEMY_HEALTH_OPERATOR_URL, value: "http://{{ include "ptolemy.name" $ }}-operator:8080/livez"}
             {{- end }}

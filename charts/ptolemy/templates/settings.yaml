@@ -5,3 +5,5 @@ metadata:
 data:
   config.yaml: |
     {{- toYaml .Values.settings | nindent 4 }}
+  policy.yaml: |
+    {{- toYaml (omit .Values.policy "approversSecret") | nindent 4 }}

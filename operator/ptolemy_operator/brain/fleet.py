@@ -6,6 +6,7 @@ other, and no finalizer is needed: the pod goes with its owner.
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,12 +14,16 @@ from datetime import UTC, datetime
 from ptolemy.access import SYSTEM
 from ptolemy.brain import state as brains
 from ptolemy.brain.controller import Controller, Plan, Probe
+from ptolemy.brain.guard import GuardedLauncher
 from ptolemy.brain.state import BrainState
 from ptolemy.database import Database
 from ptolemy.errors import Upstream
+from ptolemy.policy.guard import Guard
+from ptolemy.policy.rules import Rule
 from ptolemy.resources.brain import Brain
 from ptolemy.settings.operator import OperatorSettings
 from ptolemy_operator.brain import manifests
+from ptolemy_operator.brain.gpus import Sharing
 from ptolemy_operator.brain.pods import REFRESH, PodLauncher
 from ptolemy_operator.brain.status import TROUBLE, status
 from ptolemy_operator.cluster import Cluster
@@ -36,6 +41,7 @@ class Reporter:
     async def __call__(self, plan: Plan, state: BrainState) -> None:
         before = self._written
         after = status(state, plan.generation, before, datetime.now(UTC))
+        after = after.model_copy(update={"model": plan.launch.model})
         if after == before:
             return
         try:
@@ -58,8 +64,8 @@ class _Member:
 
 
 class Fleet:
-    def __init__(self, cluster: Cluster, settings: OperatorSettings) -> None:
-        self._cluster, self._settings = cluster, settings
+    def __init__(self, cluster: Cluster, settings: OperatorSettings, rules: Sequence[Rule]) -> None:
+        self._cluster, self._settings, self._rules = cluster, settings, rules
         self._members: dict[str, _Member] = {}
         self._changed = asyncio.Event()
 
@@ -73,6 +79,8 @@ class Fleet:
     async def run(self, database: Database, probe: Probe) -> None:
         """An unforeseen error in any controller ends this too, so that the operator is restarted."""
         async with asyncio.TaskGroup() as group:
+            if self._settings.hand_over:
+                group.create_task(Sharing(self._cluster, database, self._members, self._settings.turn).run())
             while True:
                 self._changed.clear()
                 pause = REFRESH
@@ -101,8 +109,9 @@ class Fleet:
         for name, brain in live.items():
             plan = manifests.plan(brain, self._settings)
             if name not in self._members:
-                launcher = PodLauncher(self._cluster, name)
-                controller = Controller(database, name, plan, launcher, probe, Reporter(self._cluster, brain))
+                launcher = PodLauncher(self._cluster, self._settings, name, brain.metadata.uid)
+                guarded = GuardedLauncher(Guard(database, self._rules), name, launcher)
+                controller = Controller(database, name, plan, guarded, probe, Reporter(self._cluster, brain))
                 launcher.on_change = controller.rouse
                 task = group.create_task(controller.run())
                 self._members[name] = _Member(brain.metadata.uid, launcher, controller, task)

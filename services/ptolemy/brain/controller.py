@@ -8,11 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ptolemy.access import SYSTEM
-from ptolemy.brain import guard
+from ptolemy.brain import hibernation
 from ptolemy.brain import state as brains
-from ptolemy.brain.launcher import Launch, Launcher, Server
+from ptolemy.brain.guard import GuardedLauncher, explain
+from ptolemy.brain.launcher import Launch, Server
 from ptolemy.brain.lifecycle import Decision, Desired, decide
 from ptolemy.brain.state import BrainState
+from ptolemy.brain.watchdog import Watchdog
 from ptolemy.database import Database, Transaction
 from ptolemy.errors import PtolemyError
 
@@ -36,17 +38,26 @@ class Plan:
     generation: int = 0
 
 
+def _puts_to_sleep(before: BrainState, decision: Decision, server: Server | None) -> bool:
+    """Whether a healthy server is withdrawn though its spec has not changed."""
+    healthy = server is not None and server.stage == "ready" and server.revision == decision.state.revision
+    return healthy and before.endpoint is not None and decision.state.endpoint is None
+
+
 class Controller:
     def __init__(
         self,
         database: Database,
         name: str,
         plan: Plan,
-        launcher: Launcher,
+        launcher: GuardedLauncher,
         probe: Probe,
         report: Callable[[Plan, BrainState], Awaitable[None]],
     ) -> None:
         self.plan = plan
+        self.gives_way_to: str | None = None
+        self.endpoint: str | None = None
+        self._watchdog = Watchdog(probe)
         self._database, self._name, self._launcher, self._probe, self._report = database, name, launcher, probe, report
         self._roused = asyncio.Event()
         self._loaded: Server | None = None
@@ -68,24 +79,37 @@ class Controller:
 
     async def step(self) -> Server | None:
         plan = self.plan
-        desired = Desired(plan.launch.revision, plan.idle_ttl, plan.suspend, guard.refusal(plan.launch))
-        server = await self._launcher.observe()
+        verdict = await self._launcher.verdict(plan.launch)
+        refusal = None if verdict.allowed else explain(verdict)
+        desired = Desired(plan.launch.revision, plan.idle_ttl, plan.suspend, refusal, awaiting=verdict.effect == "ask")
+        desired = replace(desired, gives_way_to=self.gives_way_to)
+        server = await self._watchdog.check(await self._launcher.observe(), self.endpoint)
         async with self._database.read(SYSTEM) as tx:
             before = await brains.read(tx, self._name)
+            if ordered := bool(server) and await hibernation.is_requested(tx, self._name):
+                desired = replace(desired, idle_ttl=0)
             if server != self._loaded:
                 self._loaded = None
             if server and server.stage == "loading" and (self._loaded or (before and before.endpoint == server.url)):
                 server = replace(server, stage="ready")
             decision = await self._decide(tx, desired, before, server)
+        may_sleep = ordered or plan.suspend  # the guard has judged the one, and RBAC or /brain/stop the other
+        if before and not may_sleep and _puts_to_sleep(before, decision, server):
+            may_sleep = await self._launcher.may_hibernate(before.revision)
+            decision = decision if may_sleep else Decision(before)
         if decision.state != before:
             async with self._database.write(SYSTEM) as tx:
                 await brains.lock(tx, self._name)
-                decision = await self._decide(tx, desired, await brains.read(tx, self._name), server)
+                before = await brains.read(tx, self._name)
+                decision = await self._decide(tx, desired, before, server)
+                if before and not may_sleep and _puts_to_sleep(before, decision, server):
+                    decision = Decision(before)
                 await brains.save(tx, decision.state)
+        self.endpoint = decision.state.endpoint
         if decision.action == "start":
             await self._launcher.start(plan.launch)
-        elif decision.action == "stop":
-            await self._launcher.stop()
+        elif decision.action == "stop" and server:
+            await self._launcher.stop(server)
         await self._report(plan, decision.state)
         return server
 

@@ -1,51 +1,77 @@
-"""What may be launched. The controller asks here before every start, and nothing else starts a model.
-
-llama-server has flags that run commands, serve or write files, open connections, log prompts or move the listener, and
-each release adds more. So the flags that only tune it are listed, and all others are refused.
+"""The only way to a launcher. The controller takes nothing but a `GuardedLauncher`, and a contract in pyproject.toml
+keeps other code from importing the launchers.
 """
 
-import re
-from pathlib import PurePosixPath
+from dataclasses import asdict
 
-from ptolemy.brain.launcher import Launch
+from ptolemy.brain.launcher import Launch, Launcher, Server
+from ptolemy.policy.decisions import Verdict
+from ptolemy.policy.guard import Guard
+from ptolemy.policy.intent import Intent
 
-TUNING_FLAGS = frozenset(
-    """
-    -t --threads -tb --threads-batch --threads-http --poll --numa -c --ctx-size -n --predict --n-predict
-    -b --batch-size -ub --ubatch-size --keep --swa-full -fa --flash-attn -np --parallel -to --timeout
-    -cb --cont-batching -nocb --no-cont-batching -kvu --kv-unified -no-kvu --no-kv-unified --warmup --no-warmup
-    --rope-scaling --rope-scale --rope-freq-base --rope-freq-scale --yarn-orig-ctx --yarn-ext-factor
-    --yarn-attn-factor --yarn-beta-slow --yarn-beta-fast --context-shift --no-context-shift
-    -kvo --kv-offload -nkvo --no-kv-offload -ctk --cache-type-k -ctv --cache-type-v -cram --cache-ram
-    --cache-prompt --no-cache-prompt --cache-reuse -sps --slot-prompt-similarity -ctxcp --ctx-checkpoints
-    --mlock --mmap --no-mmap -dio --direct-io -ndio --no-direct-io --repack -nr --no-repack --check-tensors
-    -dev --device -ngl --gpu-layers --n-gpu-layers -sm --split-mode -ts --tensor-split -mg --main-gpu
-    -ot --override-tensor -cmoe --cpu-moe -ncmoe --n-cpu-moe --op-offload --no-op-offload --override-kv
-    -fit --fit -fitt --fit-target -fitc --fit-ctx --spec-type --spec-draft-n-max --spec-draft-n-min
-    -s --seed --samplers --temp --temperature --top-k --top-p --min-p --typical --typical-p --top-n-sigma
-    --repeat-last-n --repeat-penalty --presence-penalty --frequency-penalty --dry-multiplier --dry-base
-    --mirostat --mirostat-lr --mirostat-ent -bs --backend-sampling
-    --jinja --no-jinja --chat-template --chat-template-kwargs -rea --reasoning --reasoning-format --reasoning-budget
-    --embedding --embeddings --pooling --embd-normalize --rerank --reranking --metrics
-    """.split()  # noqa: SIM905
-)
-
-_FLAG = re.compile(r"-(?![0-9.])")
-_HARMFUL = re.compile(r"\brm\s+-[a-z]*(rf|fr)|\.env\b", re.IGNORECASE)
+CONTROLLER = "controller"
+REQUESTED = {"origin": "request"}
+"""The setting of a launch that came over the API, for which neither RBAC nor the server's own settings vouch."""
 
 
-def refusal(launch: Launch) -> str | None:
-    """Why this must not be launched; None when it may."""
-    model = PurePosixPath(launch.model)
-    if model.is_absolute() or ".." in model.parts:
-        return "the model's path must stay inside the models volume"
-    if found := _HARMFUL.search(" ".join((launch.model, *launch.args))):
-        return f'"{found[0]}" may not appear in a Brain'
-    for flag in filter(_FLAG.match, launch.args):
-        # llama-server reads underscores in a long flag as hyphens.
-        name, *value = re.split(r"[=\s]", flag, maxsplit=1)
-        if (name.replace("_", "-") if name.startswith("--") else name) not in TUNING_FLAGS:
-            return f"{name[:64]} is not one of the tuning flags that a Brain may have; remove it from args"
-        if value:
-            return f"{name} and its value must be two items of args"
-    return None
+def launch_intent(name: str, launch: Launch) -> Intent:
+    """Every field of the launch is bound, so a field that is added later is too."""
+    rest = asdict(launch)
+    program, args, model = rest.pop("program"), rest.pop("args"), rest.pop("model")
+    for_rules = {
+        "brain": name,
+        "program": "own" if launch.image or launch.binary else "configured",
+        "origin": launch.setting.get("origin", "spec"),
+        "repository": (launch.setting.get("download") or {}).get("repo"),
+    }
+    return Intent(kind="brain.launch", program=program, argv=args, targets=(model,), details=rest | for_rules)
+
+
+def control_intent(verb: str, name: str, revision: str | None = None) -> Intent:
+    return Intent(kind=f"brain.{verb}", details={"brain": name, "revision": revision})
+
+
+def explain(verdict: Verdict) -> str:
+    return (
+        f"{verdict.reason}; run `ptolemy approve {verdict.approval_id}`" if verdict.effect == "ask" else verdict.reason
+    )
+
+
+class GuardedLauncher:
+    def __init__(self, guard: Guard, name: str, launcher: Launcher) -> None:
+        self._guard, self._name, self._launcher = guard, name, launcher
+        self._last: dict[str, tuple[Intent, Verdict]] = {}
+        self._stopping: str | None = None
+
+    async def observe(self) -> Server | None:
+        return await self._launcher.observe()
+
+    async def verdict(self, launch: Launch) -> Verdict:
+        """What `start` would be told. It is cheap enough for every tick."""
+        return await self._check(launch_intent(self._name, launch), standing=True)
+
+    async def start(self, launch: Launch) -> None:
+        if (await self._guard.authorize(launch_intent(self._name, launch), CONTROLLER, standing=True)).allowed:
+            self._stopping = None
+            await self._launcher.start(launch)
+
+    async def may_hibernate(self, revision: str) -> bool:
+        """Asked before a serving model is withdrawn, because afterwards it is too late to keep it."""
+        intent = control_intent("hibernate", self._name, revision)
+        if not (await self._check(intent, standing=False)).allowed:
+            return False
+        return (await self._guard.authorize(intent, CONTROLLER)).allowed
+
+    async def stop(self, server: Server) -> None:
+        """The server has failed, or was withdrawn by an earlier decision."""
+        if self._stopping != server.revision:
+            why = "the server has failed" if server.stage == "failed" else "the server is out of service"
+            await self._guard.note(control_intent("unload", self._name, server.revision), CONTROLLER, why)
+            self._stopping = server.revision
+        await self._launcher.stop()
+
+    async def _check(self, intent: Intent, *, standing: bool) -> Verdict:
+        last, known = self._last.get(intent.kind, (None, None))
+        verdict = await self._guard.check(intent, CONTROLLER, known if last == intent else None, standing=standing)
+        self._last[intent.kind] = intent, verdict
+        return verdict

@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from ptolemy.brain.launcher import Server
-from ptolemy.brain.state import SUSPENDED, BrainState, Demand
+from ptolemy.brain.state import AWAITING_TURN, SUSPENDED, BrainState, Demand
 from ptolemy.resources.brain import Phase
 
 DRAIN = timedelta(seconds=120)
-"""How long responses in flight may delay a change of spec. Idleness never cuts a response."""
+"""How long responses in flight may delay a change of spec or a hand-over. Idleness never cuts a response."""
 FIRST_RETRY, LAST_RETRY = 2, 300
 
 _MESSAGES = {
@@ -26,6 +26,12 @@ _MESSAGES = {
     "ServerRemoved": "the server was removed from outside",
     SUSPENDED: "it is suspended",
     "Refused": "its spec is not allowed",
+    "NeedsApproval": "its spec needs approval",
+    "GaveWay": "it gave its GPU to another Brain, and the next request wakes it",
+    AWAITING_TURN: "waiting for its turn on a GPU",
+    "Downloading": "downloading the model",
+    "DownloadFailed": "the model could not be downloaded",
+    "Unresponsive": "llama-server stopped answering",
     "ServerExited": "llama-server exited",
     "OutOfMemory": "llama-server ran out of memory",
     "CannotStart": "llama-server could not be started",
@@ -39,6 +45,10 @@ class Desired:
     suspend: bool = False
     refusal: str | None = None
     """Why the guard will not have this revision launched."""
+    awaiting: bool = False
+    """An approval would lift the refusal."""
+    gives_way_to: str | None = None
+    """The Brain for whose sake this one must neither hold nor ask for a GPU now."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +62,8 @@ def decide(desired: Desired, state: BrainState, server: Server | None, demand: D
         return _decide(desired, state, server, demand, now)
     # A refused edit starts nothing, and leaves a running model to serve until it is idle.
     kept = _decide(replace(desired, revision=state.revision), state, server, demand, now)
-    denied = _enter(kept.state, Phase.DENIED, "Refused", desired.refusal)
+    phase, reason = (Phase.AWAITING_APPROVAL, "NeedsApproval") if desired.awaiting else (Phase.DENIED, "Refused")
+    denied = _enter(kept.state, phase, reason, desired.refusal)
     return Decision(denied, None if kept.action == "start" else kept.action)
 
 
@@ -61,6 +72,10 @@ def _decide(desired: Desired, state: BrainState, server: Server | None, demand: 
         state = replace(state, revision=desired.revision, last_used_at=None, failures=0, retry_at=None)
     wanted = not desired.suspend and (demand.wanted or not _idle(desired, state, now))
     asleep = SUSPENDED if desired.suspend else "Idle"
+    if wanted and desired.gives_way_to and _contends(state, server):
+        return _giving_way(state, server, demand, now, desired.gives_way_to)
+    if state.reason == "GaveWay" and not desired.suspend:
+        asleep = state.reason
     if server is None:
         return _without_server(replace(state, endpoint=None, draining_since=None), wanted, asleep, now)
 
@@ -68,13 +83,33 @@ def _decide(desired: Desired, state: BrainState, server: Server | None, demand: 
     if wanted and current and state.draining_since is None and server.stage != "stopping":
         return _with_server(state, server, now)
 
-    since = state.draining_since or now
     if not wanted:
         state = _enter(state, Phase.HIBERNATING, asleep)
     elif not current:
         state = _enter(state, Phase.PENDING, "SpecChanged")
     elif state.retry_at is None or state.draining_since is None:
         state = _enter(state, Phase.PENDING, "Waking" if demand.wanted else "ServerRemoved")
+    return _drain(state, server, demand, now)
+
+
+def _contends(state: BrainState, server: Server | None) -> bool:
+    """A download takes no GPU, and a failure must still be shown and backed off."""
+    busy_otherwise = server is not None and (server.stage == "failed" or server.reason == "Downloading")
+    return state.phase is not Phase.FAILED and not busy_otherwise
+
+
+def _giving_way(state: BrainState, server: Server | None, demand: Demand, now: datetime, other: str) -> Decision:
+    if demand.wanted or state.last_used_at is None:
+        state = _enter(state, Phase.PENDING, AWAITING_TURN, f"Brain {other} is next")
+    else:
+        state = _enter(state, Phase.HIBERNATING if server else Phase.HIBERNATED, "GaveWay")
+    return (
+        _drain(state, server, demand, now) if server else Decision(replace(state, endpoint=None, draining_since=None))
+    )
+
+
+def _drain(state: BrainState, server: Server, demand: Demand, now: datetime) -> Decision:
+    since = state.draining_since or now
     drained = not demand.serving or server.stage == "failed" or now - since >= DRAIN
     stop = drained and server.stage != "stopping"
     return Decision(replace(state, endpoint=None, draining_since=since), "stop" if stop else None)
@@ -84,7 +119,7 @@ def _idle(desired: Desired, state: BrainState, now: datetime) -> bool:
     """A revision that has never loaded is not idle: it loads once, so that its faults show at once."""
     if state.last_used_at is None:
         return False
-    asleep = state.phase in (Phase.HIBERNATING, Phase.HIBERNATED)
+    asleep = state.phase in (Phase.HIBERNATING, Phase.HIBERNATED) or state.reason == AWAITING_TURN
     return asleep or (now - state.last_used_at).total_seconds() >= desired.idle_ttl
 
 

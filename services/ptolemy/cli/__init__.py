@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ptolemy.cli import capture, ingest, memory, servers
+from ptolemy.cli import approvals, brain, capture, ingest, memory, servers
 from ptolemy.cli.output import ExitCode, exit_code_for, warn
 from ptolemy.errors import PtolemyError
 
@@ -22,10 +22,14 @@ for command in (
     memory.ask,
     ingest.ingest,
     capture.capture,
+    approvals.approvals,
+    approvals.approve,
+    approvals.reject,
     servers.service,
     servers.migrate,
 ):
     app.command()(command)
+app.add_typer(brain.app)
 
 
 def _show_version(asked: bool) -> None:

@@ -39,6 +39,11 @@ class Client:
         body = json.dumps(_given(fields))
         return await self._send("POST", path, content=body, headers={"Content-Type": "application/json"})
 
+    async def post_as_approver(self, path: str, token: str) -> Any:
+        if not token.isprintable():
+            raise Invalid("the approver's token must be one line of text")
+        return await self._send("POST", path, headers={b"Ptolemy-Approver": os.fsencode(token)})
+
     async def delete(self, path: str) -> None:
         await self._send("DELETE", path)
 

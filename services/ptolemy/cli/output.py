@@ -18,6 +18,7 @@ class ExitCode(IntEnum):
     BAD_INPUT = 2
     NOTHING_FOUND = 3
     NOT_ALLOWED = 4
+    NEEDS_APPROVAL = 5
 
 
 def exit_code_for(error: PtolemyError) -> ExitCode:

@@ -29,6 +29,8 @@ class Seat:
 
     def announce(self, *, model: str, api_key: str) -> None:
         assert self._file
+        self._file.seek(0)
+        self._file.truncate()
         json.dump({"model": model, "api_key": api_key}, self._file)
         self._file.flush()
 

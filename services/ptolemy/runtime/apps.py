@@ -5,7 +5,7 @@ from typing import Literal, get_args
 from fastapi import APIRouter, FastAPI
 
 from ptolemy.answer.agent import Agent
-from ptolemy.api import agent, audit, capture, edges, observations, overview, search, sessions
+from ptolemy.api import agent, approvals, audit, brain, capture, edges, observations, overview, search, sessions
 from ptolemy.health import routes as health
 from ptolemy.http.app import make_app
 from ptolemy.rag import chat, openai
@@ -26,6 +26,8 @@ def _routers(runtime: Runtime, service: Service) -> list[APIRouter]:
                 sessions.router(runtime.sessions),
                 edges.router(runtime.edges),
                 audit.router(runtime.admission.audit),
+                approvals.router(runtime.review),
+                brain.router(runtime.control),
                 agent.router(Agent(runtime.answers.service)),
                 overview.router(runtime.overview, runtime.settings.default_project),
             ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ptolemy.admission.tickets import Admission
 from ptolemy.answer.chat import Answers
+from ptolemy.brain.control import Control, Host
 from ptolemy.brain.waker import Waker
 from ptolemy.capture.service import Capture
 from ptolemy.capture.upkeep import Upkeep
@@ -18,6 +19,8 @@ from ptolemy.memory.edges import Edges
 from ptolemy.memory.observations import Memory
 from ptolemy.memory.overview import Overview
 from ptolemy.memory.sessions import Sessions
+from ptolemy.policy.guard import Guard, policy_rules
+from ptolemy.policy.review import Review
 from ptolemy.providers.chat_model import ChatClients
 from ptolemy.providers.external_model import external_model
 from ptolemy.providers.llama_relay import LlamaRelay
@@ -42,6 +45,7 @@ class Seams:
     waker: Waker
     authenticate: Authenticate
     is_ready: Callable[[], bool] = lambda: True
+    host: Host | None = None
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,14 @@ class Runtime:
     capture: Capture
     upkeep: Upkeep
     health: Health
+    guard: Guard
+    review: Review
+    control: Control
 
 
 @asynccontextmanager
 async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> AsyncIterator[Runtime]:
+    guard = Guard(seams.database, policy_rules(settings))
     search = Search(seams.database, Tools(embedder, seams.vectors, Communities(embedder.model), settings.retrieval))
     indexer = Indexer(embedder, seams.vectors)
     overview = Overview(seams.database, settings.tenant_id, settings.workspace_id)
@@ -87,5 +95,8 @@ async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> Asyn
                 seams.database, indexer, search, admission, models, settings.capture, settings.default_project
             ),
             upkeep=Upkeep(seams.database, indexer, admission, settings.capture, settings.default_project),
+            guard=guard,
+            review=Review(seams.database, settings),
+            control=Control(seams.database, guard, seams.waker, settings.brain.name, seams.host),
             health=health_checks(settings, seams.database, embedder, seams.waker, external),
         )

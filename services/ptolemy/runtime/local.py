@@ -20,7 +20,7 @@ async def open_local(settings: Settings) -> AsyncIterator[Runtime]:
         open_sqlite(settings.data.expanduser()) as database,
         local_brain(database, settings) as waker,
         assemble(
-            settings, Seams(database, BlobScan(), waker, authenticate), load_embedder(settings.embedder)
+            settings, Seams(database, BlobScan(), waker, authenticate, host=waker), load_embedder(settings.embedder)
         ) as runtime,
     ):
         yield runtime

@@ -21,6 +21,7 @@ from ptolemy.settings.health import HealthSettings
 from ptolemy.settings.llm import LlmSettings
 from ptolemy.settings.memory import DatabaseSettings, EmbedderSettings, RetrievalSettings
 from ptolemy.settings.operator import OperatorSettings
+from ptolemy.settings.policy import PolicySettings
 
 DEFAULT_DATA = Path("~/.ptolemy").expanduser()
 
@@ -42,6 +43,7 @@ class Settings(BaseSettings):
     answer: AnswerSettings = AnswerSettings()
     capture: CaptureSettings = CaptureSettings()
     brain: BrainSettings = BrainSettings()
+    policy: PolicySettings = PolicySettings()
     llm: LlmSettings = LlmSettings()
     quota: QuotaSettings = QuotaSettings()
     audit: AuditSettings = AuditSettings()
