@@ -29,7 +29,8 @@ from scripts.tools import CACHE, MODEL
 RELEASE = NAMESPACE = "ptolemy"
 CHART = ROOT / "charts" / "ptolemy"
 RAG, API, HEALTH = "http://ptolemy-rag:8090", "http://ptolemy-api:8080", "http://ptolemy-health:8080"
-SPARE_VOLUMES = 8
+FOR_TESTS = "brains.downloads.endpoint=http://hub:8000,brains.handOver.turn=3s"
+SPARE_VOLUMES = 24
 T = TypeVar("T")
 
 # Runs in the client pod, so it goes through cluster DNS and a Service as any other caller would.
@@ -136,7 +137,7 @@ class Cluster:
     def install(self, *options: str) -> str:
         """Install or upgrade the release, with the test model on its models volume."""
         upgrade = ["upgrade", "--install", RELEASE, str(CHART), "--wait", "--wait-for-jobs", "--timeout=5m"]
-        values = ["-f", "-", "--set=brains.modelsClaim=models", *options]
+        values = ["-f", "-", "--set=brains.modelsClaim=models", f"--set={FOR_TESTS}", *options]
         try:
             return self.helm(*upgrade, *values, stdin=json.dumps(self.images))
         except CommandFailed as failure:

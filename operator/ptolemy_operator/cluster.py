@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import quote
 
 import aiohttp
 from kubernetes.aio import config
@@ -15,6 +16,7 @@ from ptolemy.errors import Upstream
 from ptolemy.resources.schema import API_VERSION
 
 Json = dict[str, Any]
+CLAIMS, JOBS = "persistentvolumeclaims", "jobs"
 
 
 class Rejected(Upstream):
@@ -29,6 +31,7 @@ class Cluster:
     def __init__(self, client: Any, namespace: str) -> None:
         self._client = client
         self._core = f"/api/v1/namespaces/{namespace}"
+        self._batch = f"/apis/batch/v1/namespaces/{namespace}"
         self._own = f"/apis/{API_VERSION}/namespaces/{namespace}"
 
     async def resources(self, plural: str) -> list[Json]:
@@ -37,24 +40,40 @@ class Cluster:
     async def set_status(self, plural: str, name: str, status: Json) -> None:
         await self._call("PATCH", f"{self._own}/{plural}/{name}/status", {"status": status})
 
-    async def pod(self, name: str) -> Json | None:
+    async def nodes(self) -> list[Json]:
+        return list(json.loads(await self._call("GET", "/api/v1/nodes?resourceVersion=0"))["items"])
+
+    async def get(self, plural: str, name: str) -> Json | None:
         try:
-            return dict(json.loads(await self._call("GET", f"{self._core}/pods/{name}")))
+            return dict(json.loads(await self._call("GET", f"{self._path(plural)}/{name}")))
         except Rejected as error:
             if error.http_status == 404:
                 return None
             raise
 
-    async def create_pod(self, manifest: Json) -> None:
-        await self._call("POST", f"{self._core}/pods", manifest)
+    async def select(self, plural: str, labels: str) -> list[Json]:
+        return list(json.loads(await self._call("GET", f"{self._path(plural)}?labelSelector={quote(labels)}"))["items"])
 
-    async def delete_pod(self, name: str, uid: str) -> None:
-        """Only that very pod: it is no error if it has gone, or another has its name."""
+    async def create(self, plural: str, manifest: Json) -> Json:
+        return dict(json.loads(await self._call("POST", self._path(plural), manifest)))
+
+    async def annotate(self, plural: str, name: str, annotations: dict[str, str]) -> None:
+        await self._call("PATCH", f"{self._path(plural)}/{name}", {"metadata": {"annotations": annotations}})
+
+    async def delete(self, plural: str, name: str, **options: Any) -> None:
+        """It is no error if it has gone, or fails a precondition."""
         try:
-            await self._call("DELETE", f"{self._core}/pods/{name}", {"preconditions": {"uid": uid}})
+            await self._call("DELETE", f"{self._path(plural)}/{name}", options)
         except Rejected as error:
             if error.http_status not in (404, 409):
                 raise
+
+    async def delete_pod(self, name: str, uid: str) -> None:
+        """Only that very pod, though another may have its name by now."""
+        await self.delete("pods", name, preconditions={"uid": uid})
+
+    async def last_line(self, pod: str) -> str:
+        return await self._call("GET", f"{self._core}/pods/{pod}/log?tailLines=1")
 
     async def log(self, pod: str, limit: int) -> str:
         return await self._call("GET", f"{self._core}/pods/{pod}/log?limitBytes={limit}")
@@ -73,6 +92,9 @@ class Cluster:
             "count": 1,
         }
         await self._call("POST", f"{self._core}/events", event)
+
+    def _path(self, plural: str) -> str:
+        return f"{self._batch if plural == JOBS else self._core}/{plural}"
 
     async def _call(self, method: str, path: str, body: Json | None = None) -> str:
         headers = {"Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"}

@@ -13,15 +13,15 @@ def cluster():
 
 @pytest.fixture
 def brain(cluster):
-    """Apply the Brain that answers /chat, with the test model and one GPU; it is deleted afterwards."""
+    """Apply a Brain, by default the one that answers /chat, with the test model and one GPU. All go afterwards."""
 
-    def apply(**spec):
+    def apply(name="default", **spec):
         spec = {"model": {"path": "smollm2-135m.gguf"}, "gpus": 1, "args": ["--ctx-size", "4096"]} | spec
-        manifest = {"apiVersion": "ptolemy.dev/v1alpha1", "kind": "Brain", "metadata": {"name": "default"}}
+        manifest = {"apiVersion": "ptolemy.dev/v1alpha1", "kind": "Brain", "metadata": {"name": name}}
         cluster.apply(manifest | {"spec": spec})
 
     yield apply
-    cluster.kubectl("delete", "brain", "default", "--ignore-not-found", "--cascade=foreground", "--timeout=120s")
+    cluster.kubectl("delete", "brains", "--all", "--cascade=foreground", "--timeout=120s")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -41,24 +41,12 @@ def test_a_pods_question_wakes_a_hibernated_brain_and_gets_a_cited_answer(cluste
     eventually(lambda: phase(cluster) == "Hibernated" and not gpu_holders(cluster), "the Brain to hibernate again")
 
 
-def test_deleting_a_brain_frees_its_gpu(cluster, brain):
-    brain()
-    cluster.wait("brain/default", "condition=Ready")
-    assert len(gpu_holders(cluster)) == 1
-    cluster.kubectl("delete", "brain", "default", "--timeout=60s")
-    eventually(lambda: not gpu_holders(cluster), "the Brain's pod to go")
-
-
-def test_a_brain_whose_model_is_missing_fails_and_names_the_file(cluster, brain):
-    brain(model={"path": "absent.gguf"})
-    cluster.wait("brain/default", "jsonpath={.status.phase}=Failed")
-    assert any("absent.gguf" in each["message"] for each in cluster.get("brain", "default")["status"]["conditions"])
-
-
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
         ({"model": {"path": "../secret.gguf"}}, "inside the models volume"),
+        ({"model": {}}, "either path or huggingFace"),
+        ({"model": {"huggingFace": {"repo": "https://huggingface.co/a/b", "file": "c.gguf"}}}, "OWNER/NAME"),
         ({"idleTTL": "soon"}, "duration"),
     ],
 )

@@ -39,6 +39,25 @@ spec:
             - {name: PTOLEMY_OPERATOR_KEY_SECRET, value: {{ quote $auth }}}
             - {name: PTOLEMY_OPERATOR_CPU_IMAGE, value: {{ quote .Values.brains.cpuImage }}}
             - {name: PTOLEMY_OPERATOR_CUDA_IMAGE, value: {{ quote .Values.brains.cudaImage }}}
+            - {name: PTOLEMY_OPERATOR_IMAGE, value: {{ include "ptolemy.image" . }}}
+            {{- $pullSecrets := list }}
+            {{- range .Values.imagePullSecrets }}{{ $pullSecrets = append $pullSecrets .name }}{{ end }}
+            - {name: PTOLEMY_OPERATOR_PULL_SECRETS, value: {{ toJson $pullSecrets | quote }}}
+            - {name: PTOLEMY_OPERATOR_HUB_ENDPOINT, value: {{ quote .Values.brains.downloads.endpoint }}}
+            - {name: PTOLEMY_OPERATOR_HAND_OVER, value: {{ quote .Values.brains.handOver.enabled }}}
+            - {name: PTOLEMY_OPERATOR_TURN, value: {{ quote .Values.brains.handOver.turn }}}
+            {{- with .Values.brains.downloads.className }}
+            - {name: PTOLEMY_OPERATOR_DOWNLOAD_CLASS, value: {{ quote . }}}
+            {{- end }}
+            {{- if .Values.brains.cache.enabled }}
+            {{- if not (regexMatch "^[1-9][0-9]*[MGT]i?$" (toString .Values.brains.cache.size)) }}
+            {{- fail "Set brains.cache.size to a size such as 2Gi." }}
+            {{- end }}
+            - {name: PTOLEMY_OPERATOR_CACHE_SIZE, value: {{ quote .Values.brains.cache.size }}}
+            {{- end }}
+            {{- with .Values.brains.cache.className }}
+            - {name: PTOLEMY_OPERATOR_CACHE_CLASS, value: {{ quote . }}}
+            {{- end }}
             {{- with .Values.brains.modelsClaim }}
             - {name: PTOLEMY_OPERATOR_MODELS_CLAIM, value: {{ quote . }}}
             {{- end }}

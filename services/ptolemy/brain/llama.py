@@ -12,6 +12,7 @@ CACHE_RAM_MIB = 1024
 
 _ERROR = re.compile(r"^[\d.]+ E +(.+)|^(.*\b(?:error|failed)\b.*)", re.MULTILINE)
 _ASIDE = re.compile(r"^[\d.]+ [IWD] .*", re.MULTILINE)
+_KILLED = (-9, 137)
 _SERVING = re.compile("model loaded|server is listening")
 
 
@@ -29,4 +30,10 @@ def arguments(launch: Launch, name: str, host: str, port: int, memory_limit: int
 def why_it_exited(log: str, status: int) -> str:
     """The first error, since the last one is generic. What it logged while serving may quote a prompt, and is left."""
     found = None if _SERVING.search(log) else _ERROR.search(_ASIDE.sub("", log))
-    return (found[1] or found[2]).strip()[:500] if found else f"exit status {status}"
+    if found:
+        return (found[1] or found[2]).strip()[:500]
+    return (
+        "it was killed, as happens when the machine runs out of memory"
+        if status in _KILLED
+        else f"exit status {status}"
+    )

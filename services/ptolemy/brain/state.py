@@ -14,6 +14,7 @@ STATE_CHANGED = "brain_state"
 DEMAND_CHANGED = "brain_demand"
 LEASE = timedelta(seconds=30)
 SUSPENDED = "Suspended"
+AWAITING_TURN = "AwaitingTurn"
 
 
 @dataclass(frozen=True, slots=True)

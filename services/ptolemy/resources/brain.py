@@ -21,22 +21,61 @@ class Phase(StrEnum):
     FAILED = "Failed"
 
 
-class ModelSource(Model):
-    path: str = Field(
-        max_length=1024,
-        description="A GGUF file, relative to the models volume.",
+_GGUF = ("self.endsWith('.gguf')", "must name a .gguf file")
+_INSIDE = "!self.startsWith('/') && !self.matches('(^|/)[.][.](/|$)')"
+
+
+class HuggingFace(Model):
+    repo: str = Field(
+        max_length=200,
+        description="The repository, as OWNER/NAME.",
         json_schema_extra=rules(
             (
-                "!self.startsWith('/') && !self.matches('(^|/)[.][.](/|$)')",
-                "must stay inside the models volume: no leading / and no ..",
-            ),
-            ("self.endsWith('.gguf')", "must name a .gguf file"),
+                "self.matches('^[A-Za-z0-9][A-Za-z0-9_.-]*/[A-Za-z0-9_][A-Za-z0-9_.-]*$')",
+                "must be OWNER/NAME, not a URL",
+            )
         ),
+    )
+    file: str = Field(
+        max_length=1024,
+        description="A GGUF file in it. For a split model, any one of its parts.",
+        json_schema_extra=rules((_INSIDE, "must stay inside the repository: no leading / and no .."), _GGUF),
+    )
+    revision: str = Field(
+        "main",
+        max_length=200,
+        description="A branch, tag or commit. It is looked up only while downloading.",
+        json_schema_extra=rules(("self.matches('^[A-Za-z0-9_]')", "must be a branch, a tag or a commit")),
+    )
+    token_secret: str | None = Field(
+        None,
+        min_length=1,
+        max_length=253,
+        description="A Secret whose HF_TOKEN may read a private or gated repository.",
+    )
+    storage: str = Field(
+        "50Gi",
+        max_length=16,
+        description="The size of the volume that is made for it.",
+        json_schema_extra=rules(("self.matches('^[1-9][0-9]*[MGT]i?$')", "must be a size such as 50Gi")),
     )
 
 
+class ModelSource(Model):
+    path: str | None = Field(
+        None,
+        max_length=1024,
+        description="A GGUF file, relative to the models volume.",
+        json_schema_extra=rules((_INSIDE, "must stay inside the models volume: no leading / and no .."), _GGUF),
+    )
+    hugging_face: HuggingFace | None = Field(None, description="A GGUF file to download once.")
+
+
 class BrainSpec(Model):
-    model: ModelSource = Field(description="The model to serve.")
+    model: ModelSource = Field(
+        description="The model to serve.",
+        json_schema_extra=rules(("has(self.path) != has(self.huggingFace)", "give either path or huggingFace")),
+    )
     gpus: int = Field(
         1,
         description="How many GPUs to hold while awake. 0 runs on the CPU.",
@@ -72,6 +111,7 @@ class BrainSpec(Model):
 
 class BrainStatus(Model):
     phase: Phase | None = None
+    model: str | None = Field(None, description="The file that the spec names.")
     reason: str | None = Field(None, description="Why it is in this phase, in one word.")
     message: str | None = Field(None, description="The same in full, with llama.cpp's or the scheduler's own words.")
     observed_generation: int = -1
@@ -88,7 +128,7 @@ class Brain(Model):
 
 COLUMNS = [
     {"name": "Phase", "type": "string", "jsonPath": ".status.phase"},
-    {"name": "Model", "type": "string", "jsonPath": ".spec.model.path"},
+    {"name": "Model", "type": "string", "jsonPath": ".status.model"},
     {"name": "GPUs", "type": "integer", "jsonPath": ".spec.gpus"},
     {"name": "Idle TTL", "type": "string", "jsonPath": ".spec.idleTTL", "priority": 1},
     {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},

@@ -24,7 +24,7 @@ spec:
       jsonPath: .status.phase
     - name: Model
       type: string
-      jsonPath: .spec.model.path
+      jsonPath: .status.model
     - name: GPUs
       type: integer
       jsonPath: .spec.gpus
@@ -49,18 +49,63 @@ spec:
               model:
                 properties:
                   path:
-                    description: A GGUF file, relative to the models volume.
                     maxLength: 1024
                     type: string
+                    description: A GGUF file, relative to the models volume.
                     x-kubernetes-validations:
                     - message: 'must stay inside the models volume: no leading / and no ..'
                       rule: '!self.startsWith(''/'') && !self.matches(''(^|/)[.][.](/|$)'')'
                     - message: must name a .gguf file
                       rule: self.endsWith('.gguf')
-                required:
-                - path
+                  huggingFace:
+                    properties:
+                      repo:
+                        description: The repository, as OWNER/NAME.
+                        maxLength: 200
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be OWNER/NAME, not a URL
+                          rule: self.matches('^[A-Za-z0-9][A-Za-z0-9_.-]*/[A-Za-z0-9_][A-Za-z0-9_.-]*$')
+                      file:
+                        description: A GGUF file in it. For a split model, any one of its parts.
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must stay inside the repository: no leading / and no ..'
+                          rule: '!self.startsWith(''/'') && !self.matches(''(^|/)[.][.](/|$)'')'
+                        - message: must name a .gguf file
+                          rule: self.endsWith('.gguf')
+                      revision:
+                        default: main
+                        description: A branch, tag or commit. It is looked up only while downloading.
+                        maxLength: 200
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a branch, a tag or a commit
+                          rule: self.matches('^[A-Za-z0-9_]')
+                      tokenSecret:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                        description: A Secret whose HF_TOKEN may read a private or gated repository.
+                      storage:
+                        default: 50Gi
+                        description: The size of the volume that is made for it.
+                        maxLength: 16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a size such as 50Gi
+                          rule: self.matches('^[1-9][0-9]*[MGT]i?$')
+                    required:
+                    - repo
+                    - file
+                    type: object
+                    description: A GGUF file to download once.
                 type: object
                 description: The model to serve.
+                x-kubernetes-validations:
+                - message: give either path or huggingFace
+                  rule: has(self.path) != has(self.huggingFace)
               gpus:
                 default: 1
                 description: How many GPUs to hold while awake. 0 runs on the CPU.
@@ -174,6 +219,9 @@ spec:
                 - Hibernated
                 - Failed
                 type: string
+              model:
+                type: string
+                description: The file that the spec names.
               reason:
                 type: string
                 description: Why it is in this phase, in one word.
