@@ -5,10 +5,11 @@ import subprocess
 import pytest
 import yaml
 
+from ptolemy.policy.file import load_rules
 from scripts.cluster import CHART, ROOT
 from scripts.tools import CACHE
 
-EXISTING = ("auth.existingSecret=my-auth", "database.existingSecret=my-database")
+EXISTING = ("auth.existingSecret=my-auth", "database.existingSecret=my-database", "policy.approversSecret=my-people")
 
 
 def helm(*args):
@@ -79,6 +80,18 @@ def test_only_the_migration_gets_the_owners_url_and_only_the_operator_a_kubernet
     owners = [name for name, pod in rendered if any(each["key"] == "migration-url" for each in secret_references(pod))]
     assert owners == ["migrate"]
     assert [name for name, pod in rendered if pod["spec"].get("automountServiceAccountToken", True)] == ["operator"]
+
+
+def test_only_the_api_gets_the_approvers_tokens():
+    assert [name for name, pod in pods(render(*EXISTING)).items() if "my-people" in str(pod)] == ["api"]
+
+
+def test_the_charts_rules_are_a_policy_file_and_restart_what_reads_it(tmp_path):
+    manifests = render(*(f"policy.rules[0].{field}" for field in ("name=mine", "effect=deny", "kind=brain.*")))
+    (tmp_path / "policy.yaml").write_text(of_kind(manifests, "ConfigMap")[0]["data"]["policy.yaml"])
+    assert load_rules(tmp_path / "policy.yaml")[-1].name == "mine"
+    before, after = pods(render()), pods(manifests)
+    assert all(before[name] != after[name] for name in ("api", "operator"))
 
 
 def test_a_new_image_gets_a_new_migration_job():
