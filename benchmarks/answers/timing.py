@@ -66,7 +66,7 @@ def _announce(postgres: PostgresServer, url: str) -> None:
         f"""INSERT INTO brains
                 (tenant_id, workspace_id, name, phase, endpoint, reason, message, detail, revision, failures)
             VALUES ('{given.tenant_id}', '{given.workspace_id}', '{given.brain.name}', '{Phase.READY.value}', '{url}',
-                '', '', '', '', 0)""",
+                '', '', '', 'standin', 0)""",
         database=postgres.sql("SELECT datname FROM pg_database WHERE datname LIKE 'test%'"),
     )
 

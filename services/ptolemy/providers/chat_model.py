@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 from ptolemy.brain.waker import Endpoint
 from ptolemy.llm.model import Meter, Prompt
 from ptolemy.providers import completions
+from ptolemy.providers.brain_client import BrainClient
 from ptolemy.providers.destination import Destination
 from ptolemy.providers.llama_server import Lanes, LlamaServer, Props, is_prose, read_props, scan
 from ptolemy.providers.outbound import Bounds, Outbound
@@ -82,7 +83,7 @@ class ChatClients:
     async def server(self, endpoint: Endpoint) -> LlamaServer:
         if known := self._servers.get(endpoint):
             return known
-        client = Outbound(Destination.parse(endpoint.url, "the Brain's address"), _BRAIN, endpoint.api_key)
+        client = BrainClient(Destination.parse(endpoint.url, "the Brain's address"), _BRAIN, endpoint.api_key)
         with completions.sanitised():
             props = await read_props(client, "")
         server = LlamaServer(client, props, self._shared(client, props))
