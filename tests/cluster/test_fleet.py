@@ -49,20 +49,37 @@ def pod_uid(cluster):
     return cluster.kubectl("get", "pod", "brain-default", "--ignore-not-found", "-o=jsonpath={.metadata.uid}")
 
 
-def test_brains_share_one_gpu_and_keep_their_kernel_caches(cluster, brain):
+@pytest.fixture
+def with_cache(cluster, brain):
+    """Apply a Brain whose cache claim has this in its spec."""
+
+    def apply(name, claim, **spec):
+        brain(name, suspend=True, **spec)
+        uid = cluster.get("brain", name)["metadata"]["uid"]
+        owner = {"apiVersion": "ptolemy.dev/v1alpha1", "kind": "Brain", "name": name, "uid": uid}
+        metadata = {"name": f"brain-{name}-cache-{uid[:8]}", "ownerReferences": [owner]}
+        claim = claim | {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+        cluster.apply({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": metadata, "spec": claim})
+        brain(name, suspend=False, **spec)
+
+    return apply
+
+
+def test_brains_share_one_gpu_and_keep_their_kernel_caches_or_go_without(cluster, brain, with_cache):
     brain(idleTTL="never")
     reaches(cluster, "Loaded")
     remember = ("exec", "brain-default", "--", "sh", "-c")
     cluster.kubectl(*remember, 'mkdir "$CUDA_CACHE_PATH" && echo kernels >"$CUDA_CACHE_PATH/index"')
 
-    brain("elsewhere", nodeSelector={"pool": "none"})
+    with_cache("elsewhere", {"selector": {"matchLabels": {"volume": "none"}}}, nodeSelector={"pool": "none"})
     brain("large", gpus=2)
     assert "selector" in reaches(cluster, "Unschedulable", "elsewhere")
     assert "Insufficient nvidia.com/gpu" in reaches(cluster, "Unschedulable", "large")
+    assert "CUDA_CACHE_PATH" not in cluster.kubectl("get", "pod", "brain-elsewhere", "-o=json")
     holder = pod_uid(cluster)
     assert (ask(cluster).status, pod_uid(cluster)) == (200, holder)
 
-    brain("other", idleTTL="never")
+    with_cache("other", {"storageClassName": "never-provided"}, idleTTL="never")
     reaches(cluster, "Loaded", "other")
     assert (status(cluster)["phase"], status(cluster)["reason"]) == ("Hibernated", "GaveWay")
 

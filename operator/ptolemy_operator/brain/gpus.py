@@ -17,17 +17,22 @@ from ptolemy.errors import Upstream
 from ptolemy_operator.brain import manifests
 from ptolemy_operator.brain.manifests import GPU
 from ptolemy_operator.brain.pod_status import server
-from ptolemy_operator.brain.pods import REFRESH, PodLauncher
 from ptolemy_operator.cluster import Cluster, Json
 
 log = logging.getLogger(__name__)
 
 TICK = 0.1
+REFRESH = 10.0
+"""Seconds for which the list of nodes is trusted."""
+
+
+class PodSeen(Protocol):
+    pod: Json | None
 
 
 class Member(Protocol):
     @property
-    def launcher(self) -> PodLauncher: ...
+    def launcher(self) -> PodSeen: ...
     @property
     def controller(self) -> Controller: ...
 

@@ -89,7 +89,8 @@ def decide(
             holders = [c for c in contenders if c.name in promise.givers and c.node == promise.node]
             due = [c.name for c in holders if (waiter.refused or promise.binding) and _due(c, turn, now) <= now]
             promises[waiter.name] = replace(promise, binding=promise.binding or bool(due))
-            rivals = (c.name for c in contenders if c.name not in promises and _would_take(c, promise.node, free))
+            others = (c for c in contenders if c.name not in promises and c.gpus <= capacity.get(promise.node, 0))
+            rivals = (c.name for c in others if _would_take(c, promise.node, free))
             giving_way = dict.fromkeys([*due, *rivals], waiter.name) | giving_way
     return Handover(tuple(promises.values()), tuple(lapsed), tuple(giving_way.items()))
 

@@ -74,8 +74,8 @@ def _decide(desired: Desired, state: BrainState, server: Server | None, demand: 
     asleep = SUSPENDED if desired.suspend else "Idle"
     if wanted and desired.gives_way_to and _contends(state, server):
         return _giving_way(state, server, demand, now, desired.gives_way_to)
-    if state.reason == "GaveWay" and not desired.suspend:
-        asleep = state.reason
+    if state.reason in ("GaveWay", AWAITING_TURN) and not desired.suspend:
+        asleep = "GaveWay"
     if server is None:
         return _without_server(replace(state, endpoint=None, draining_since=None), wanted, asleep, now)
 
