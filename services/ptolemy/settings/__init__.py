@@ -22,6 +22,7 @@ from ptolemy.settings.llm import LlmSettings
 from ptolemy.settings.memory import DatabaseSettings, EmbedderSettings, RetrievalSettings
 from ptolemy.settings.operator import OperatorSettings
 from ptolemy.settings.policy import PolicySettings
+from ptolemy.settings.workers import WorkerSettings
 
 DEFAULT_DATA = Path("~/.ptolemy").expanduser()
 
@@ -48,6 +49,7 @@ class Settings(BaseSettings):
     quota: QuotaSettings = QuotaSettings()
     audit: AuditSettings = AuditSettings()
     operator: OperatorSettings = OperatorSettings()
+    workers: WorkerSettings = WorkerSettings()
     health: HealthSettings = HealthSettings()
 
     @classmethod

@@ -1,0 +1,20 @@
+"""Settings under `workers`: how far a Worker may reach. The chart sets them."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from ptolemy.settings.section import Section
+
+
+class WorkerNamespace(Section):
+    projects: list[str] = Field([], description="The memory projects that its Workers may read and write.")
+    brains: list[str] = Field([], description="The Brains that its Workers may ask.")
+
+
+class WorkerSettings(Section):
+    namespaces: dict[str, WorkerNamespace] = Field({}, description="The only namespaces whose Workers are run.")
+    max_parallel: int = Field(4, ge=1, description="How many Workers may run their task or Stage 1 at once.")
+    locks: dict[str, list[str]] = Field({}, description="Locks of their own, each with its repositories' URLs.")
+    mirrors: Path = Field(Path("/var/lib/ptolemy"), description="The folder for mirrors, and for trees in transit.")
+    max_tree_bytes: int = Field(2 << 30, gt=0, description="The largest checkout that a task may hand back.")
