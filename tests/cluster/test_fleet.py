@@ -103,10 +103,10 @@ def test_a_brain_outlives_an_edit_a_deleted_pod_bad_specs_and_its_operator(clust
     reaches(cluster, "Loaded")
     first = pod_uid(cluster)
     with ThreadPoolExecutor() as pool:
-        long = pool.submit(ask, cluster, max_tokens=150, logit_bias={"0": -100, "2": -100})
+        long = pool.submit(ask, cluster, max_tokens=100, logit_bias={"0": -100, "2": -100})
         eventually(lambda: "processing task" in cluster.kubectl("logs", "brain-default"), "the generation to begin")
         brain(args=["--ctx-size", "2048"])
-        assert (long.result().status, long.result().json()["usage"]["completion_tokens"]) == (200, 150)
+        assert (long.result().status, long.result().json()["usage"]["completion_tokens"]) == (200, 100)
     reaches(cluster, "Loaded")
     second = pod_uid(cluster)
     cluster.kubectl("delete", "pod", "brain-default", "--wait=false")

@@ -93,6 +93,7 @@ NO_GPU = {"type": "PodScheduled", "status": "False", "message": "1 Insufficient 
         ({"podIP": "10.1.0.7"}, {"stage": "loading", "url": "http://10.1.0.7:8080"}),
         ({"podIP": "fd00::7"}, {"url": "http://[fd00::7]:8080"}),
         ({"podIP": "10.1.0.7"} | state(terminated={"reason": "OOMKilled"}), {"reason": "OutOfMemory"}),
+        (state(terminated={"reason": "Error", "exitCode": 137}), {"reason": "OutOfMemory"}),
         (state(waiting={"reason": "ErrImagePull", "message": "not found"}), {"stage": "failed", "detail": "not found"}),
         ({"phase": "Failed", "reason": "Evicted", "message": "low on disk"}, {"detail": "low on disk"}),
     ],

@@ -12,7 +12,6 @@ CACHE_RAM_MIB = 1024
 
 _ERROR = re.compile(r"^[\d.]+ E +(.+)|^(.*\b(?:error|failed)\b.*)", re.MULTILINE)
 _ASIDE = re.compile(r"^[\d.]+ [IWD] .*", re.MULTILINE)
-_KILLED = (-9, 137)
 _SERVING = re.compile("model loaded|server is listening")
 
 
@@ -32,8 +31,4 @@ def why_it_exited(log: str, status: int) -> str:
     found = None if _SERVING.search(log) else _ERROR.search(_ASIDE.sub("", log))
     if found:
         return (found[1] or found[2]).strip()[:500]
-    return (
-        "it was killed, as happens when the machine runs out of memory"
-        if status in _KILLED
-        else f"exit status {status}"
-    )
+    return "it was killed, as happens when the machine runs out of memory" if status == -9 else f"exit status {status}"
