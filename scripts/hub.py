@@ -1,12 +1,12 @@
 """A stand-in for the Hugging Face hub: `python hub.py FOLDER PORT TOKEN` serves FOLDER as the repository test/models.
 
 Like the real one, it describes a file in a redirect to its bytes. The first download of each file is cut off halfway.
-It needs only the standard library, since a pod runs its text.
+As a program, it stalls there until GET /cut. It needs only the standard library, since a pod runs its text.
 """
 
 import hashlib
 import sys
-import time
+import threading
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -19,6 +19,7 @@ class Hub(ThreadingHTTPServer):
     def __init__(self, address: tuple[str, int], folder: Path, token: str = "", stall: float = 0) -> None:
         super().__init__(address, Handler)
         self.folder, self.token, self.stall = folder, token, stall
+        self.cut = threading.Event()
         self.downloads: list[tuple[str, int]] = []
         """Each file that was asked for, and from which byte."""
 
@@ -35,6 +36,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         if self.path.startswith("/bytes/"):
             self.send_bytes(unquote(self.path.removeprefix("/bytes/")))
+        elif self.path == "/cut":
+            self.server.cut.set()
+            self.reply(204, {})
         else:
             self.do_HEAD()
 
@@ -65,7 +69,7 @@ class Handler(BaseHTTPRequestHandler):
         self.reply(206, {"Content-Length": size - start, "Content-Range": f"bytes {start}-{size - 1}/{size}"})
         with path.open("rb") as file:
             self.connection.sendfile(file, start, size // 2 if cut else None)
-        time.sleep(self.server.stall if cut else 0)
+        self.server.cut.wait(self.server.stall if cut else 0)
 
     def reply(self, status: int, headers: dict[str, object]) -> None:
         self.send_response_only(status)
@@ -75,4 +79,4 @@ class Handler(BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    Hub(("0.0.0.0", int(sys.argv[2])), Path(sys.argv[1]), sys.argv[3], stall=2).serve_forever()
+    Hub(("0.0.0.0", int(sys.argv[2])), Path(sys.argv[1]), sys.argv[3], stall=120).serve_forever()

@@ -12,7 +12,7 @@ from ptolemy.providers import llama_process
 from ptolemy.runtime.local_brain import local_brain
 from tests.brain.test_local_brain import complete, servers, settings  # noqa: F401
 
-pytestmark = pytest.mark.llama
+pytestmark = [pytest.mark.llama, pytest.mark.parametrize("new_settings", ["postgres"], indirect=True)]
 IDLE = 0.05
 
 
@@ -38,9 +38,10 @@ def starts(waker, monkeypatch):
     return started
 
 
-async def test_fifty_requests_share_one_server_though_the_first_caller_hangs_up(waker, starts, until):
+async def test_fifty_requests_share_one_server_though_the_first_caller_hangs_up(waker, starts):
     first, *rest = (asyncio.create_task(complete(waker)) for _ in range(50))
-    await until(waker, Phase.LOADING)
+    while not starts:  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
     first.cancel()
     assert (await asyncio.gather(*rest), len(starts)) == ([200] * 49, 1)
 

@@ -159,6 +159,7 @@ def test_a_model_is_downloaded_once_though_the_connection_breaks(cluster, hub, b
 
     brain(model={"huggingFace": source | {"tokenSecret": "hub"}}, gpus=0, idleTTL="1s")
     eventually(lambda: "% of " in status(cluster)["message"], "the progress")
+    cluster.http("GET", "http://hub:8000/cut", token="")
     cluster.wait("brain/default", "condition=Hibernated")
     assert ask(cluster).status == 200
     assert cluster.kubectl("logs", "hub").splitlines() == [f"{MODEL.name} {n}" for n in (0, MODEL.stat().st_size // 2)]

@@ -76,7 +76,7 @@ class Download:
         """The hub describes a large file in its redirect to where the bytes are."""
         reply = self._client.head(self._url(name, revision), follow_redirects=False)
         for _ in range(5):  # a repository that was renamed
-            if reply.next_request and "x-linked-etag" not in reply.headers:
+            if reply.next_request and "x-linked-size" not in reply.headers:
                 reply = self._client.send(reply.next_request, follow_redirects=False)
         self._check(reply, name, revision)
         headers = reply.headers
