@@ -34,6 +34,13 @@ def until(check: Callable[[], object], pause: float) -> None:
         time.sleep(pause)
 
 
+def address(line: str) -> str | None:
+    event = json.loads(line)
+    if event["type"] == "ERROR":
+        raise RuntimeError(f"the watch failed: {event['object']['message']}")
+    return str(event["object"]["status"].get("podIP", "")) or None
+
+
 def loaded(host: str) -> bool:
     with suppress(OSError), closing(HTTPConnection(host, PORT, timeout=0.1)) as connection:
         connection.request("GET", "/health")
@@ -91,14 +98,12 @@ class Driver:
 
     def floor(self) -> dict[str, float]:
         name = f"{self._name}-bare"
-        with self._api.stream(
-            "GET", self._pods, params={"watch": 1, "fieldSelector": f"metadata.name={name}"}
-        ) as watch:
+        only = {"watch": "true", "resourceVersion": "0", "fieldSelector": f"metadata.name={name}"}
+        with self._api.stream("GET", self._pods, params=only) as watch:
             started = time.perf_counter()
             pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": self._orders["pod"]}
             self._api.post(self._pods, json=pod).raise_for_status()
-            statuses = (json.loads(line)["object"]["status"] for line in watch.iter_lines())
-            host = next(status["podIP"] for status in statuses if "podIP" in status)
+            host = next(filter(None, map(address, watch.raise_for_status().iter_lines())))
         until(lambda: loaded(host), POLL)
         seconds = self.first_token(host, PORT, self._orders["key"]) - started
         self._api.delete(f"{self._pods}/{name}").raise_for_status()

@@ -117,3 +117,26 @@ async def test_a_shutdown_just_after_a_hang_up_ends_the_server(serve):
             await anext(chunks)
     with pytest.raises(ConnectionRefusedError):
         await asyncio.open_connection("127.0.0.1", port)
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"allOf": [{"$ref": "#/$defs/a"}], "$defs": {"a": {"$ref": "#/$defs/a"}}},
+        {"type": "string", "pattern": "^*$"},
+        {"type": "string", "pattern": "^a]*$"},
+        {"type": "string", "pattern": "^(a|+)$"},
+        {"type": "string", "pattern": f"^{'(' * 30_000}a{')' * 30_000}$"},
+    ],
+)
+async def test_a_schema_that_would_crash_the_server_is_refused(served, schema):
+    with pytest.raises(openai.BadRequestError, match=r"a pattern|a \$ref"):
+        await served.say(response_format={"type": "json_schema", "json_schema": {"schema": schema}})
+
+
+async def test_a_recursive_schema_with_patterns_is_served(served):
+    name = {"type": "string", "pattern": r"^(?:[a-z(*]|\(+){1,9}$"}
+    node = {"type": "object", "properties": {"name": name, "next": {"$ref": "#/$defs/node"}}}
+    schema = {"$ref": "#/$defs/node", "$defs": {"node": node}}
+    reply = await served.say(response_format={"type": "json_schema", "json_schema": {"schema": schema}})
+    assert reply.usage.completion_tokens

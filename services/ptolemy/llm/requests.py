@@ -4,34 +4,12 @@ llama-server takes many more fields, which pick a slot, load adapters, replace t
 it fetches the address of an image.
 """
 
-from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from ptolemy.text import Name, Text, storable
-
-MOST_DEPTH = 64
-MOST_NODES = 50_000
-
-
-def _nodes(value: Any, depth: int = 0) -> Iterator[Any]:
-    if depth > MOST_DEPTH:
-        raise ValueError(f"is nested more than {MOST_DEPTH} deep")
-    yield value
-    for inner in [*value, *value.values()] if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _nodes(inner, depth + 1)
-
-
-def _self_contained(schema: dict[str, Any]) -> dict[str, Any]:
-    for count, node in enumerate(_nodes(schema)):
-        if count > MOST_NODES:
-            raise ValueError(f"has more than {MOST_NODES:,} parts")
-        if isinstance(node, dict) and isinstance(ref := node.get("$ref"), str) and not ref.startswith("#"):
-            raise ValueError("a $ref must point inside the schema; copy its target into $defs")
-        if (isinstance(node, str) and storable(node) != node) or (isinstance(node, float) and node - node != 0):
-            raise ValueError("holds a NUL, half a surrogate pair or a number that is not finite")
-    return schema
+from ptolemy.llm import schemas
+from ptolemy.text import Name, Text
 
 
 def _joined(content: object) -> object:
@@ -52,7 +30,7 @@ def _not_tokens(value: object) -> object:
     return _listed(value)
 
 
-Schema = Annotated[dict[str, Any], AfterValidator(_self_contained)]
+Schema = Annotated[dict[str, Any], AfterValidator(schemas.checked)]
 Word = Annotated[str, Field(pattern=r"^[\w.:-]{1,128}$")]
 Unused = Annotated[Any, Field(exclude=True)]
 """A standard field that cannot change the reply."""
