@@ -182,6 +182,11 @@ class WorkerSpec(Model):
     cancel: bool = Field(False, description="Stop it. Its branch stays.")
 
 
+class Failure(Model):
+    reason: str
+    message: str
+
+
 class WorkerStatus(Model):
     phase: Phase | None = None
     reason: str | None = Field(None, description="Why it is in this phase, in one word.")
@@ -190,6 +195,16 @@ class WorkerStatus(Model):
     queue_position: int | None = Field(None, description="1 is next to enter Stage 2.")
     branch: str | None = Field(None, description="The branch that holds its work.")
     log: str | None = Field(None, description="The end of the output of what last failed.")
+    last_failure: Failure | None = Field(None, description="What sent it back to its task.")
+    commit: str | None = Field(None, description="Its work so far. From Stage1Passed on, the commit that is merged.")
+    task_done: bool = Field(False, description="Whether `commit` holds this attempt's work.")
+    tested_base: str | None = Field(None, description="The commit of the base with which it passed Stage 1.")
+    tested_tree: str | None = Field(None, description="The tree that passed Stage 1.")
+    merge_commit: str | None = Field(None, description="Recorded before the push; it is on the base once Merged.")
+    resyncs: int = Field(0, description="How often a change of the base has made it pass Stage 1 again.")
+    retries: int = Field(0, description="How often this step has been repeated for no fault of its own.")
+    passed_at: datetime | None = Field(None, description="When it passed Stage 1, which orders the queue.")
+    finished_at: datetime | None = None
     observed_generation: int = -1
     conditions: Conditions = Field([])
 

@@ -1,0 +1,1 @@
+"""Workers: parallel changes, merged one at a time onto a green base."""
