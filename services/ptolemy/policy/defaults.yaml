@@ -120,3 +120,19 @@ rules:
     kind: brain.launch
     reason: '"{}" may not appear in a Brain'
     contains: '(?i)\brm\s+-[a-z]*(rf|fr)|\.env\b'
+
+  # What a Worker can reach is bounded by its namespace, so any command is ordinary there.
+  - name: worker-task
+    effect: allow
+    kind: worker.task
+    reason: it runs in a Worker's own pod
+
+  - name: worker-stage
+    effect: allow
+    kind: worker.stage
+    reason: it runs in a Worker's own pod
+
+  - name: worker-merge
+    effect: allow
+    kind: worker.merge
+    reason: it has passed both stages

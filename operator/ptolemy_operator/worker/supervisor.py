@@ -1,0 +1,73 @@
+"""Runs every Worker that it is shown: a driver for each, a cap on those at work, and a merge queue for each lock."""
+
+import asyncio
+
+from ptolemy.policy.guard import Guard
+from ptolemy.resources.worker import Worker
+from ptolemy.settings.workers import WorkerSettings
+from ptolemy.store.advisory import AdvisoryLocks
+from ptolemy_operator.worker.driver import Driver
+from ptolemy_operator.worker.merge_queue import MergeQueue
+from ptolemy_operator.worker.plans import INSTALLATION, lock_name
+from ptolemy_operator.worker.ports import Agent, Journal, Repositories, Sandboxes, Statuses
+from ptolemy_operator.worker.tracked import Parts, Tracked
+
+
+class Supervisor:
+    def __init__(
+        self,
+        settings: WorkerSettings,
+        *,
+        guard: Guard,
+        locks: AdvisoryLocks,
+        repositories: Repositories,
+        sandboxes: Sandboxes,
+        statuses: Statuses,
+        journal: Journal,
+        agent: Agent,
+        pause: float = 1.0,
+    ) -> None:
+        self._settings = settings
+        self._parts = Parts(guard, repositories, sandboxes, statuses, journal, agent, pause)
+        self._slots = asyncio.Semaphore(settings.max_parallel)
+        self._queues = {name: MergeQueue(name, locks, self._parts) for name in (INSTALLATION, *settings.locks)}
+        self._tracked: dict[str, Tracked] = {}
+        self._arrivals = asyncio.Queue[Tracked]()
+
+    def observe(self, worker: Worker) -> None:
+        """A Worker's status is read only the first time; from then on this process is its one writer."""
+        if tracked := self._tracked.get(worker.uid):
+            if worker.generation >= tracked.worker.generation:
+                tracked.worker = worker.model_copy(update={"status": tracked.status})
+        else:
+            self._tracked[worker.uid] = tracked = Tracked(worker, self._parts)
+            self._arrivals.put_nowait(tracked)
+            if worker.spec.stage2:
+                self._queue(worker).members.add(tracked)
+        if worker.metadata.deletion_timestamp:
+            tracked.deleted.set()
+        self._parts.changes.announce()
+
+    def forget(self, uid: str) -> None:
+        """The Worker was deleted. Its work stops, and its branch stays."""
+        if tracked := self._tracked.pop(uid, None):
+            tracked.deleted.set()
+            self._parts.changes.announce()
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            for queue in self._queues.values():
+                group.create_task(queue.run())
+            while True:
+                group.create_task(self._drive(await self._arrivals.get()))
+
+    def _queue(self, worker: Worker) -> MergeQueue:
+        return self._queues[lock_name(self._settings, worker.spec.repository.url)]
+
+    async def _drive(self, tracked: Tracked) -> None:
+        queue = self._queue(tracked.worker)
+        await Driver(tracked, queue, self._slots).run()
+        queue.members.discard(tracked)
+        self._parts.changes.announce()
+        await tracked.deleted.wait()
+        await self._parts.journal.forget(tracked.worker.uid)
