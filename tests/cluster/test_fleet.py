@@ -81,7 +81,8 @@ def test_brains_share_one_gpu_and_keep_their_kernel_caches_or_go_without(cluster
 
     with_cache("other", {"storageClassName": "never-provided"}, idleTTL="never")
     reaches(cluster, "Loaded", "other")
-    assert (status(cluster)["phase"], status(cluster)["reason"]) == ("Hibernated", "GaveWay")
+    cluster.wait("brain/default", "condition=Hibernated")
+    assert status(cluster)["reason"] == "GaveWay"
 
     request = [f"{RAG}/v1/chat/completions", cluster.secret(RELEASE)["token"]]
     answers = json.loads(cluster.python(BUSY, json.dumps(request)))

@@ -91,7 +91,9 @@ class Downloads:
         if "deletionTimestamp" in found["metadata"]:
             return Server(revision, "stopping")
         pods = await self._cluster.select("pods", f"batch.kubernetes.io/controller-uid={found['metadata']['uid']}")
-        if found["status"].get("succeeded") or any(pod["status"].get("phase") == "Succeeded" for pod in pods):
+        # The container's status says that it has ended a second or two before the pod's and the Job's do.
+        ended = pod_status.container_state(pods[0], CONTAINER).get("terminated", {}) if pods else {}
+        if found["status"].get("succeeded") or ended.get("exitCode") == 0:
             await self._keep(found["spec"]["template"]["spec"]["volumes"][0]["persistentVolumeClaim"]["claimName"])
             await self._cluster.delete(JOBS, self._name, propagationPolicy="Background")
             return None
