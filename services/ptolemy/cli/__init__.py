@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ptolemy.cli import approvals, brain, capture, ingest, memory, servers
+from ptolemy.cli import approvals, brain, capture, ingest, memory, servers, workers
 from ptolemy.cli.output import ExitCode, exit_code_for, warn
 from ptolemy.errors import PtolemyError
 
@@ -30,6 +30,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(brain.app)
+app.add_typer(workers.app)
 
 
 def _show_version(asked: bool) -> None:

@@ -6,8 +6,8 @@ process over the data folder.
 
 import json
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,11 +22,13 @@ T = TypeVar("T")
 
 # A reply may have to wait for a Brain to wake, or for a batch to be embedded.
 _TIMEOUT = httpx.Timeout(600, connect=10)
+_SILENCE = httpx.Timeout(60, connect=10)  # a stream is pinged far more often
 
 
 class Client:
     def __init__(self, http: httpx.AsyncClient, default_project: str) -> None:
         self._http = http
+        self._server = f"{http.base_url.scheme}://{http.base_url.netloc.decode()}"
         self._default_project = default_project
 
     def project(self, named: str | None) -> str:
@@ -47,18 +49,44 @@ class Client:
     async def delete(self, path: str) -> None:
         await self._send("DELETE", path)
 
+    async def events(self, path: str, **query: str | int | None) -> AsyncIterator[tuple[str, Any]]:
+        """The name and JSON of each server-sent event. An `error` event is raised as `Upstream`."""
+        with self._reaching():
+            async with self._http.stream("GET", path, params=_given(query), timeout=_SILENCE) as response:
+                if not response.headers.get("content-type", "").startswith("text/event-stream"):
+                    await response.aread()
+                    self._parsed(path, response)
+                    raise Upstream(f"{self._server} did not answer like Ptolemy (it sent no events)")
+                name, rest = "", b""
+                async for chunk in response.aiter_bytes():  # aiter_lines would also split inside JSON, at U+2028
+                    *lines, rest = (rest + chunk).split(b"\n")
+                    for field, _, value in (line.decode().partition(": ") for line in lines):
+                        if field == "event":
+                            name = value
+                        elif field == "data" and name == "error":
+                            raise Upstream(json.loads(value)["error"]["message"])
+                        elif field == "data":
+                            yield name, json.loads(value)
+
     async def _send(self, method: str, path: str, **request: Any) -> Any:
-        """The reply's JSON. An error reply is raised as the `PtolemyError` that the server rendered."""
-        url = self._http.base_url
-        server = f"{url.scheme}://{url.netloc.decode()}"
-        try:
+        with self._reaching():
             response = await self._http.request(method, path, **request)
+        return self._parsed(path, response)
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
         except UnicodeEncodeError:
             raise Invalid("an argument is not UTF-8 text; check the terminal's encoding") from None
         except httpx.ConnectError as error:
-            raise Upstream(f"cannot connect to {server} ({error}); is the server running?") from None
+            raise Upstream(f"cannot connect to {self._server} ({error}); is the server running?") from None
         except httpx.HTTPError as error:
-            raise Upstream(f"no reply from {server} ({type(error).__name__})") from None
+            raise Upstream(f"no reply from {self._server} ({type(error).__name__})") from None
+
+    def _parsed(self, path: str, response: httpx.Response) -> Any:
+        """The reply's JSON. An error reply is raised as the `PtolemyError` that the server rendered."""
+        server = self._server
         if response.status_code == 204:
             return None
         try:
@@ -71,7 +99,7 @@ class Client:
         failure.status = response.status_code
         if failure.status == 401:
             failure.message = f"{server} refused the caller; set PTOLEMY_TOKEN to its token"
-        elif failure.status == 404 and path in ("/chat", "/api/search", "/api/observations"):
+        elif failure.status == 404 and path in ("/chat", "/api/search", "/api/observations", "/api/workers"):
             failure.message = f"{server} has no {path}; in a cluster, /chat is on the rag Service and /api on api"
         raise failure
 

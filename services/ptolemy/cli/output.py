@@ -33,6 +33,11 @@ def show(result: Any, as_json: bool, render: Callable[[Any], Iterable[str]]) -> 
         typer.echo(_inert(line))
 
 
+def show_part(text: str) -> None:
+    """Print a piece of a program's output, which need not end a line. Its colours are dropped."""
+    typer.echo(_inert(re.sub(r"\x1b\[[0-9;]*[mK]", "", text).replace("\r\n", "\n").replace("\r", "\n")), nl=False)
+
+
 def warn(message: str) -> None:
     typer.echo(f"ptolemy: {_inert(one_line(message))}", err=True)
 

@@ -136,3 +136,31 @@ rules:
     effect: allow
     kind: worker.merge
     reason: it has passed both stages
+
+  # The built-in agent's bound is its pod. The denials below only steer a model away from common mistakes.
+  - name: agent-ordinary
+    effect: allow
+    kind: [agent.read, agent.search, agent.edit, agent.run, agent.recall, agent.finish]
+    reason: it stays in a Worker's own pod and project
+
+  - name: agent-secret-files
+    effect: deny
+    kind: [agent.read, agent.edit]
+    reason: "{} is a file for secrets"
+    anyTarget: [
+      .env, "*/.env", .env.*, "*/.env.*", .netrc, "*/.netrc", .git-credentials, "*/.git-credentials", ".ssh/*",
+      "*/.ssh/*"
+    ]
+    unless: {anyTarget: ["*.example", "*.sample", "*.template"]}
+
+  - name: agent-git-folder
+    effect: deny
+    kind: agent.edit
+    reason: "{} belongs to git, and is never committed"
+    anyTarget: [.git, ".git/*", "*/.git", "*/.git/*"]
+
+  - name: agent-harmful-command
+    effect: deny
+    kind: agent.run
+    reason: '"{}" may not appear in a command; remove files by name, and leave pushing to Ptolemy'
+    contains: '\brm\s+-[a-zA-Z]*([rR]f|f[rR])|(?<![\w.)\]])\.env\b(?!\.(example|sample|template))|\bgit\s+push\b'

@@ -5,7 +5,19 @@ from typing import Literal, get_args
 from fastapi import APIRouter, FastAPI
 
 from ptolemy.answer.agent import Agent
-from ptolemy.api import agent, approvals, audit, brain, capture, edges, observations, overview, search, sessions
+from ptolemy.api import (
+    agent,
+    approvals,
+    audit,
+    brain,
+    capture,
+    edges,
+    observations,
+    overview,
+    search,
+    sessions,
+    workers,
+)
 from ptolemy.health import routes as health
 from ptolemy.http.app import make_app
 from ptolemy.rag import chat, openai
@@ -28,6 +40,7 @@ def _routers(runtime: Runtime, service: Service) -> list[APIRouter]:
                 audit.router(runtime.admission.audit),
                 approvals.router(runtime.review),
                 brain.router(runtime.control),
+                workers.router(runtime.workers),
                 agent.router(Agent(runtime.answers.service)),
                 overview.router(runtime.overview, runtime.settings.default_project),
             ]

@@ -34,6 +34,7 @@ from ptolemy.runtime.admission import open_admission
 from ptolemy.runtime.answers import make_answers
 from ptolemy.runtime.health import health_checks
 from ptolemy.settings import Settings
+from ptolemy.workers.board import Board
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Runtime:
     guard: Guard
     review: Review
     control: Control
+    workers: Board
 
 
 @asynccontextmanager
@@ -98,5 +100,6 @@ async def assemble(settings: Settings, seams: Seams, embedder: Embedder) -> Asyn
             guard=guard,
             review=Review(seams.database, settings),
             control=Control(seams.database, guard, seams.waker, settings.brain.name, seams.host),
+            workers=Board(seams.database, in_cluster=seams.host is None),
             health=health_checks(settings, seams.database, embedder, seams.waker, external),
         )
