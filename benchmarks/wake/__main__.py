@@ -76,7 +76,7 @@ def driver(image: str) -> list[Json]:
 @contextmanager
 def staged(cluster: Cluster) -> Iterator[Json]:
     """Yields the bare pod's spec, with every side at zero and the model in the page cache."""
-    spec = {"model": {"path": MODEL.name}, "gpus": 0, "args": ["--ctx-size", "2048", "--threads", "1"]}
+    spec = {"model": {"path": MODEL.name}, "gpus": 1, "args": ["--ctx-size", "2048", "--threads", "1"]}
     try:
         cluster.apply(
             manifest("ptolemy.dev/v1alpha1", "Brain", NAME, spec=spec | {"idleTTL": "5m"}),
