@@ -19,6 +19,7 @@ KUBERNETES = "1.34.3"
 PROGRAMS = {
     "postgres": ["postgresql 18.*", "pgvector 0.8.1"],
     "llama": ["llama.cpp 9222 cpu_*"],
+    "ssh": ["openssh 10.*"],
     "kube": [
         *(f"kubernetes-{part} {KUBERNETES}" for part in ("server", "node", "client")),
         "kubernetes-helm 4.2.0",
