@@ -87,7 +87,9 @@ class Driver:
             return
         if self._slots.locked():
             await tracked.update({"reason": "WaitingForSlot", "message": "As many Workers as may are running."})
-        await unless(self._slots.acquire(), tracked.stopped())
+            await unless(self._slots.acquire(), tracked.stopped())
+        else:
+            await self._slots.acquire()
         try:
             if tracked.phase is Phase.PENDING:
                 await tracked.update(to(Phase.PROVISIONING, "Starting", "Its checkout is being made.", attempt=1))
@@ -130,7 +132,8 @@ class Driver:
             event = await events.get()
             if (event.url, event.base) == target(tracked.worker) and not self._queue.has_turn(tracked):
                 with suppress(Exception):  # The ticket is checked again under the lock, where a fault is met.
-                    if change := await entry.outdated(tracked.worker, await tracked.repository(), event.commit):
+                    repository = tracked.last_opened or await tracked.repository()
+                    if change := await entry.outdated(tracked.worker, repository, event.commit):
                         return change
 
     async def _pass_gate(self, wanted: Sequence[Intent]) -> bool:

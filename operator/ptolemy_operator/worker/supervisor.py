@@ -68,6 +68,7 @@ class Supervisor:
         queue = self._queue(tracked.worker)
         await Driver(tracked, queue, self._slots).run()
         queue.members.discard(tracked)
+        tracked.last_opened = None
         self._parts.changes.announce()
         await tracked.deleted.wait()
         await self._parts.journal.forget(tracked.worker.uid)

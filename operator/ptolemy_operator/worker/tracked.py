@@ -55,6 +55,8 @@ class Tracked:
         """It waits for a person or after a fault, and the queue goes on without it."""
         self.alone = False
         """A batch that it was in met a fault which may be one member's."""
+        self.last_opened: Repository | None = None
+        """For a look at the mirror that need not ask the remote."""
         self._writing = asyncio.Lock()
 
     @property
@@ -113,7 +115,8 @@ class Tracked:
 
     async def repository(self) -> Repository:
         credentials = await self.parts.sandboxes.credentials(self.worker)
-        return await self.parts.repositories.open(self.worker.spec.repository.url, credentials)
+        self.last_opened = await self.parts.repositories.open(self.worker.spec.repository.url, credentials)
+        return self.last_opened
 
     async def fetch(self, repository: Repository, *others: str) -> tuple[str, dict[str, str]]:
         """The base's commit, and the heads of the other branches that exist."""
