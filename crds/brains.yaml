@@ -147,11 +147,13 @@ spec:
                   requests:
                     properties:
                       cpu:
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a quantity such as 500m, 2 or 8Gi
                           rule: 'type(self) == int ? self >= 0 : self.matches(''^[0-9]+([.][0-9]+)?([mkMGT]|[KMGT]i)?$'')'
                       memory:
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a quantity such as 500m, 2 or 8Gi
@@ -160,11 +162,13 @@ spec:
                   limits:
                     properties:
                       cpu:
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a quantity such as 500m, 2 or 8Gi
                           rule: 'type(self) == int ? self >= 0 : self.matches(''^[0-9]+([.][0-9]+)?([mkMGT]|[KMGT]i)?$'')'
                       memory:
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a quantity such as 500m, 2 or 8Gi

@@ -27,9 +27,11 @@ from scripts.node import Node
 from scripts.tools import CACHE, MODEL
 
 RELEASE = NAMESPACE = "ptolemy"
+WORKERS = "ptolemy-workers"
 CHART = ROOT / "charts" / "ptolemy"
 RAG, API, HEALTH = "http://ptolemy-rag:8090", "http://ptolemy-api:8080", "http://ptolemy-health:8080"
-FOR_TESTS = "brains.downloads.endpoint=http://hub:8000,brains.handOver.turn=3s"
+FOR_TESTS = "brains.downloads.endpoint=http://hub:8000,brains.handOver.turn=3s,workers.maxParallel=8"
+GRANTS = {"workerNamespaces": [{"name": WORKERS, "projects": ["workers"], "brains": ["default"]}]}
 SPARE_VOLUMES = 24
 T = TypeVar("T")
 
@@ -139,20 +141,21 @@ class Cluster:
         upgrade = ["upgrade", "--install", RELEASE, str(CHART), "--wait", "--wait-for-jobs", "--timeout=5m"]
         values = ["-f", "-", "--set=brains.modelsClaim=models", f"--set={FOR_TESTS}", *options]
         try:
-            return self.helm(*upgrade, *values, stdin=json.dumps(self.images))
+            return self.helm(*upgrade, *values, stdin=json.dumps(self.images | GRANTS))
         except CommandFailed as failure:
             raise CommandFailed(f"{failure}\n{self.describe()}") from None
 
     def reset(self) -> None:
         """Remove the release and all of its data."""
         self.helm("uninstall", RELEASE, "--ignore-not-found")
-        self.kubectl("delete", "namespace", NAMESPACE, "--ignore-not-found", "--timeout=180s")
+        self.kubectl("delete", "namespace", NAMESPACE, WORKERS, "--ignore-not-found", "--timeout=180s")
         self.kubectl("delete", "crd", "-l", f"app.kubernetes.io/instance={RELEASE}", "--timeout=60s")
         self.kubectl("delete", "pv", "models", "--ignore-not-found")
 
     def describe(self) -> str:
         """What someone needs to see after a failure."""
         parts = [self.kubectl("get", "pods,pvc,events", "-o", "wide")]
+        parts.append(self.kubectl("get", "workers,pods", "-o", "wide", "--namespace", WORKERS))
         for pod in self.get("pods")["items"]:
             if pod["status"]["phase"] != "Pending":
                 name = pod["metadata"]["name"]

@@ -56,6 +56,22 @@ brains:
     # How long a busy Brain keeps a GPU that another waits for.
     turn: 30s
 
+# Workers are run only in these namespaces, never in the release's. Each entry lists the memory projects and the Brains
+# that its Workers may use. The chart makes the namespace unless `create` is false, and an uninstall leaves it.
+workerNamespaces:
+  - name: ptolemy-workers
+    projects: []
+    brains: []
+
+workers:
+  # How many Workers may run their task or Stage 1 at once.
+  maxParallel: 4
+  # Every Stage 2 shares one lock, but for the repositories here. Each key names a lock, and lists its URLs.
+  locks: {}
+  mirrors:
+    # A PersistentVolumeClaim for the operator's git mirrors. When empty, they are fetched again after a restart.
+    existingClaim: ""
+
 policy:
   # Rules that add to the default ones, as in docs/policy.md. A malformed rule stops the new pods from starting.
   rules: []
@@ -69,8 +85,8 @@ crds:
 
 operator:
   resources:
-    requests: {cpu: 20m, memory: 192Mi}
-    limits: {memory: 512Mi}
+    requests: {cpu: 50m, memory: 256Mi}
+    limits: {memory: 2Gi}
 
 rag:
   replicas: 1

@@ -1,17 +1,20 @@
-"""`python -m ptolemy_operator`: runs the Brains of one namespace. Run one copy at a time."""
+"""`python -m ptolemy_operator`: runs the Brains of one namespace and the Workers of others. Run one copy at a time."""
 
 import asyncio
 import logging
 import sys
+from collections.abc import Sequence
 
 from ptolemy.errors import Refused, Upstream
-from ptolemy.policy.guard import policy_rules
+from ptolemy.policy.guard import Guard, policy_rules
+from ptolemy.policy.rules import Rule
 from ptolemy.providers.llama_health import open_probe
 from ptolemy.settings import Settings, load
 from ptolemy.store.postgres import open_postgres
 from ptolemy_operator.brain.fleet import Fleet
 from ptolemy_operator.cluster import Cluster, open_cluster
 from ptolemy_operator.watches import watch
+from ptolemy_operator.worker.assembly import run_workers
 
 log = logging.getLogger("ptolemy_operator")
 
@@ -20,19 +23,23 @@ async def operate(settings: Settings) -> None:
     namespace = settings.operator.namespace
     if not namespace or not settings.operator.key_secret:
         raise Refused("set PTOLEMY_OPERATOR_NAMESPACE and PTOLEMY_OPERATOR_KEY_SECRET")
+    if namespace in settings.workers.namespaces:
+        raise Refused(f'Workers must not run in "{namespace}", which holds the credentials; name another namespace')
     rules = policy_rules(settings)
     async with open_cluster(namespace) as cluster:
         await _wait_for_definitions(cluster)
         fleet = Fleet(cluster, settings.operator, rules)
         # Side by side, so that /livez answers while the database is being migrated.
-        running = asyncio.create_task(_run(fleet, settings))
+        running = asyncio.create_task(_run(cluster, fleet, rules, settings))
         await watch(fleet, running, namespace, settings.operator.port)
         if running.done() and not running.cancelled():
             running.result()
 
 
-async def _run(fleet: Fleet, settings: Settings) -> None:
-    async with open_postgres(settings) as database, open_probe() as probe:
+async def _run(cluster: Cluster, fleet: Fleet, rules: Sequence[Rule], settings: Settings) -> None:
+    async with open_postgres(settings) as database, open_probe() as probe, asyncio.TaskGroup() as group:
+        if settings.workers.namespaces:
+            group.create_task(run_workers(cluster, database, Guard(database, rules), settings))
         await fleet.run(database, probe)
 
 

@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote
@@ -17,6 +17,8 @@ from ptolemy.resources.schema import API_VERSION
 
 Json = dict[str, Any]
 CLAIMS, JOBS = "persistentvolumeclaims", "jobs"
+WATCH = 60  # seconds
+_LARGEST_RESOURCE = 4 << 20
 
 
 class Rejected(Upstream):
@@ -28,14 +30,50 @@ class Rejected(Upstream):
 
 
 class Cluster:
-    def __init__(self, client: Any, namespace: str) -> None:
-        self._client = client
+    def __init__(self, client: Any, streams: aiohttp.ClientSession, namespace: str) -> None:
+        self._client, self._streams = client, streams
         self._core = f"/api/v1/namespaces/{namespace}"
         self._batch = f"/apis/batch/v1/namespaces/{namespace}"
         self._own = f"/apis/{API_VERSION}/namespaces/{namespace}"
 
+    def within(self, namespace: str) -> "Cluster":
+        return Cluster(self._client, self._streams, namespace)
+
     async def resources(self, plural: str) -> list[Json]:
-        return list(json.loads(await self._call("GET", f"{self._own}/{plural}"))["items"])
+        return list((await self.listing(plural))["items"])
+
+    async def listing(self, plural: str) -> Json:
+        return dict(json.loads(await self._call("GET", f"{self._own}/{plural}")))
+
+    async def changes(self, plural: str, since: str) -> AsyncIterator[Json]:
+        """One watch. It ends after `WATCH` seconds or when `since` is too old, and fails if the server says nothing."""
+        path = f"{self._own}/{plural}?watch=true&resourceVersion={since}&timeoutSeconds={WATCH}"
+        patience = aiohttp.ClientTimeout(total=WATCH * 1.25, sock_connect=10)
+        with _reaching():
+            async with self._streams.get(**await self._address(path), timeout=patience) as response:
+                if response.status != 200:
+                    raise Upstream(f"the Kubernetes API answered a watch with {response.status}")
+                async for line in response.content:
+                    if not line.endswith(b"\n") or (event := json.loads(line))["type"] == "ERROR":
+                        return
+                    yield event
+
+    @asynccontextmanager
+    async def socket(self, path: str, protocol: str) -> AsyncIterator[aiohttp.ClientWebSocketResponse]:
+        address = await self._address(f"{self._core}/{path}")
+        closing = aiohttp.ClientWSTimeout(ws_close=1)
+        with _reaching():
+            socket = await self._streams.ws_connect(**address, protocols=[protocol], heartbeat=30, timeout=closing)
+        async with socket:
+            yield socket
+
+    async def replace_status(self, plural: str, name: str, uid: str, status: Json) -> None:
+        """All of it, and only that very resource's."""
+        steps = [
+            {"op": "test", "path": "/metadata/uid", "value": uid},
+            {"op": "add", "path": "/status", "value": status},
+        ]
+        await self._call("PATCH", f"{self._own}/{plural}/{name}/status", steps)
 
     async def set_status(self, plural: str, name: str, status: Json) -> None:
         await self._call("PATCH", f"{self._own}/{plural}/{name}/status", {"status": status})
@@ -96,21 +134,34 @@ class Cluster:
     def _path(self, plural: str) -> str:
         return f"{self._batch if plural == JOBS else self._core}/{plural}"
 
-    async def _call(self, method: str, path: str, body: Json | None = None) -> str:
-        headers = {"Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"}
-        try:
+    async def _address(self, path: str) -> Json:
+        _, url, headers, *_ = await self._client.param_serialize("GET", path, auth_settings=["BearerToken"])
+        return {"url": url, "headers": headers}
+
+    async def _call(self, method: str, path: str, body: Json | list[Json] | None = None) -> str:
+        patch = "application/json-patch+json" if isinstance(body, list) else "application/merge-patch+json"
+        headers = {"Content-Type": patch if method == "PATCH" else "application/json"}
+        with _reaching():
             request = await self._client.param_serialize(
                 method, path, header_params=headers, body=body, auth_settings=["BearerToken"]
             )
             response = await self._client.call_api(*request, _request_timeout=15)
             text: str = (await response.read()).decode(errors="replace")
-        except (aiohttp.ClientError, TimeoutError) as error:
-            raise Upstream(f"the Kubernetes API cannot be reached ({type(error).__name__})") from None
         if response.status < 300:
             return text
         if response.status in (400, 403, 404, 409, 422) and response.headers.get("Content-Type") == "application/json":
             raise Rejected(response.status, json.loads(text)["message"])
         raise Upstream(f"the Kubernetes API answered {method} {path} with {response.status}")
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except aiohttp.WSServerHandshakeError as error:
+        raise Upstream(f"the Kubernetes API answered a command for a pod with {error.status}") from None
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise Upstream(f"the Kubernetes API cannot be reached ({type(error).__name__})") from None
 
 
 def in_a_pod() -> bool:
@@ -126,4 +177,7 @@ async def open_cluster(namespace: str) -> AsyncIterator[Cluster]:
         await loaders.load_kube_config()
     client: Any = ApiClient
     async with client() as connected:
-        yield Cluster(connected, namespace)
+        # Watches and commands last long, so they must not use up the pool that requests share.
+        connector = aiohttp.TCPConnector(ssl=connected.rest_client.ssl_context, limit=0)
+        async with aiohttp.ClientSession(connector=connector, read_bufsize=_LARGEST_RESOURCE) as streams:
+            yield Cluster(connected, streams, namespace)

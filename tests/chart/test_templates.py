@@ -111,3 +111,25 @@ def test_the_longest_release_name_gives_valid_distinct_names():
     names = [(each["kind"], each["metadata"]["name"]) for each in manifests]
     assert len(set(names)) == len(names)
     assert all(len(name) <= (52 if kind == "StatefulSet" else 63) for kind, name in names)
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"), [("name=default", "release's own namespace"), ("name=team,X.project=shop", "not project")]
+)
+def test_a_wrong_worker_namespace_is_refused(entry, message):
+    values = f"X.{entry}".replace("X.", "workerNamespaces[0].")
+    result = helm("template", "ptolemy", CHART, "--namespace=default", "--set=image.repository=x", f"--set={values}")
+    assert result.returncode != 0
+    assert message in result.stderr
+
+
+def test_secrets_and_exec_are_granted_only_in_the_worker_namespaces():
+    manifests = render("workerNamespaces[0].name=a", "workerNamespaces[1].name=b", "workerNamespaces[1].create=false")
+    reaching = [
+        role["metadata"].get("namespace")
+        for role in of_kind(manifests, "Role", "ClusterRole")
+        if any({"secrets", "pods/exec"} & set(rule["resources"]) for rule in role["rules"])
+    ]
+    assert reaching == ["a", "b"]
+    [made] = (each["metadata"] for each in of_kind(manifests, "Namespace"))
+    assert (made["name"], made["labels"]["pod-security.kubernetes.io/enforce"]) == ("a", "restricted")

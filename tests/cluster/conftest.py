@@ -3,6 +3,7 @@
 import pytest
 
 from scripts.cluster import fresh_release
+from scripts.cluster_workers import Workers
 
 
 @pytest.fixture(scope="session")
@@ -22,6 +23,14 @@ def brain(cluster):
 
     yield apply
     cluster.kubectl("delete", "brains", "--all", "--cascade=foreground", "--timeout=120s")
+
+
+@pytest.fixture(scope="module")
+def workers(cluster):
+    """Workers, with a git server to work against. All go after the module's tests."""
+    made = Workers(cluster)
+    yield made
+    made.clear()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -26,12 +26,19 @@ spec:
       {{- include "ptolemy.podMetadata" $component | nindent 6 }}
     spec:
       {{- include "ptolemy.ownPod" . | nindent 6 }}
+        - name: mirrors
+          {{- with .Values.workers.mirrors.existingClaim }}
+          persistentVolumeClaim: {claimName: {{ quote . }}}
+          {{- else }}
+          emptyDir: {}
+          {{- end }}
       serviceAccountName: {{ include "ptolemy.name" . }}-operator
       containers:
         - name: operator
           command: [python, -m, ptolemy_operator]
           terminationMessagePolicy: FallbackToLogsOnError
           {{- include "ptolemy.container" (list . .Values.operator.resources) | nindent 10 }}
+            - {name: mirrors, mountPath: /var/lib/ptolemy}
           env:
             {{- include "ptolemy.env" . | nindent 12 }}
             {{- include "ptolemy.secretEnv" (list "PTOLEMY_BRAIN_API_KEY" $auth "brain-api-key") | nindent 12 }}
@@ -61,6 +68,11 @@ spec:
             {{- with .Values.brains.modelsClaim }}
             - {name: PTOLEMY_OPERATOR_MODELS_CLAIM, value: {{ quote . }}}
             {{- end }}
+            {{- $grants := dict }}
+            {{- range .Values.workerNamespaces }}{{ $_ := set $grants .name (pick . "projects" "brains") }}{{ end }}
+            - {name: PTOLEMY_WORKERS_NAMESPACES, value: {{ toJson $grants | quote }}}
+            - {name: PTOLEMY_WORKERS_MAX_PARALLEL, value: {{ quote .Values.workers.maxParallel }}}
+            - {name: PTOLEMY_WORKERS_LOCKS, value: {{ toJson .Values.workers.locks | quote }}}
           ports:
             - {name: http, containerPort: 8080}
           {{- include "ptolemy.liveness" . | nindent 10 }}

@@ -1,4 +1,4 @@
-{{- /* Only the operator talks to Kubernetes, and it changes nothing outside the release's namespace. */}}
+{{- /* Only the operator talks to Kubernetes, and it changes nothing outside the release's namespace and the Workers'. */}}
 {{- $metadata := include "ptolemy.metadata" (list . "operator") }}
 apiVersion: v1
 kind: ServiceAccount

@@ -11,6 +11,7 @@ Quantity = Annotated[
     WithJsonSchema(
         {
             "x-kubernetes-int-or-string": True,
+            "maxLength": 32,
             "x-kubernetes-validations": [
                 {
                     "rule": "type(self) == int ? self >= 0 : self.matches('^[0-9]+([.][0-9]+)?([mkMGT]|[KMGT]i)?$')",

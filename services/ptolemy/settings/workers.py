@@ -16,5 +16,5 @@ class WorkerSettings(Section):
     namespaces: dict[str, WorkerNamespace] = Field({}, description="The only namespaces whose Workers are run.")
     max_parallel: int = Field(4, ge=1, description="How many Workers may run their task or Stage 1 at once.")
     locks: dict[str, list[str]] = Field({}, description="Locks of their own, each with its repositories' URLs.")
-    mirrors: Path = Field(Path("/var/lib/ptolemy"), description="The folder for mirrors, and for trees in transit.")
+    mirrors: Path = Field(Path("/var/lib/ptolemy/mirrors"), description="The folder for the repositories' mirrors.")
     max_tree_bytes: int = Field(2 << 30, gt=0, description="The largest checkout that a task may hand back.")
