@@ -8,7 +8,14 @@ COPY pyproject.toml /
 RUN python3 -c "import tomllib; project = tomllib.load(open('/pyproject.toml', 'rb'))['project']; \
 print(*project['dependencies'], *project['optional-dependencies']['server'], sep='\n')" >/requirements.txt
 
-FROM ${BASE} AS dependencies
+# The operator runs git for Workers, and ssh needs its user to have a name.
+FROM ${BASE} AS system
+RUN apt-get update -qq \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends git openssh-client \
+ && rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin /var/cache/apt/archives/*.deb \
+ && useradd --uid 65532 --user-group --home-dir /tmp --no-create-home --shell /usr/sbin/nologin ptolemy
+
+FROM system AS dependencies
 # The build trusts the system's certificates, so that a private mirror's authority can be added there.
 ARG SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt
 ARG PIP_CERT=/etc/ssl/certs/ca-certificates.crt
@@ -24,7 +31,6 @@ RUN cd /tmp/build \
  && /opt/ptolemy/bin/python -c "from huggingface_hub import hf_hub_download as download; \
 [download('Xenova/all-MiniLM-L6-v2', file) for file in ('onnx/model_quantized.onnx', 'tokenizer.json')]" \
  && chmod -R a+rX /opt/huggingface \
- && useradd --uid 65532 --user-group --home-dir /tmp --no-create-home --shell /usr/sbin/nologin ptolemy \
  && rm -rf /tmp/build
 ENV PATH=/opt/ptolemy/bin:/usr/local/bin:/usr/bin:/bin PYTHONUNBUFFERED=1
 

@@ -15,9 +15,10 @@ from scripts.tools import CACHE, PROGRAMS
 
 ROOT = Path(__file__).resolve().parent.parent
 STANDIN = ROOT / "scripts" / "standin.Dockerfile"
+GIT_SERVER = ROOT / "scripts" / "git-server.Dockerfile"
 STORE = CACHE / "images"
 BUILDAH = ["buildah", "--root", str(STORE), "--runroot", f"{STORE}-run", "--storage-driver", "overlay"]
-BASE_PACKAGES = "python3,python3-venv,ca-certificates,passwd,libstdc++6"
+BASE_PACKAGES = "apt,python3,python3-venv,ca-certificates,passwd,libstdc++6"
 HUB_SETTINGS = ("HF_HUB_DISABLE_XET", "HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT")
 
 
@@ -71,6 +72,14 @@ def standin(part: str) -> str:
     arguments = [f"--build-arg=BASE={parent}", f"--build-arg=PREFIX={prefix}"]
     recipe = repr((PROGRAMS[part], arguments, STANDIN.read_text()))
     return cached(part, recipe, lambda image: build(prefix, "-f", STANDIN, "--target", part, "-t", image, *arguments))
+
+
+def git_server() -> str:
+    def make(image: str) -> None:
+        with_git = build(ROOT, "--layers", "--target=system", f"--build-arg=BASE={base()}")
+        build(GIT_SERVER.parent, "-f", GIT_SERVER, "-t", image, f"--build-arg=BASE={with_git}")
+
+    return cached("git-server", base() + GIT_SERVER.read_text(), make)
 
 
 def hub_arguments() -> list[str]:
