@@ -38,16 +38,17 @@ class Red:
 
 
 class LastGreen:
-    """The commit that last passed both stages under a lock, which saves a run when the next change is red."""
+    """The base that last passed each stage under a lock, which saves a run when the next change is red."""
 
     def __init__(self) -> None:
-        self._what, self._when = ("", ""), 0.0
+        self._passed: dict[StageName, tuple[str, str, float]] = {}
 
-    def note(self, key: str, commit: str) -> None:
-        self._what, self._when = (key, commit), time.monotonic()
+    def note(self, key: str, commit: str, *stages: StageName) -> None:
+        self._passed |= dict.fromkeys(stages, (key, commit, time.monotonic()))
 
-    def holds(self, key: str, commit: str) -> bool:
-        return self._what == (key, commit) and time.monotonic() - self._when < GREEN_FOR
+    def holds(self, key: str, commit: str, stage: StageName) -> bool:
+        last = self._passed.get(stage)
+        return last is not None and last[:2] == (key, commit) and time.monotonic() - last[2] < GREEN_FOR
 
 
 class Integration:
@@ -160,7 +161,7 @@ class Integration:
         now, _ = await first.fetch(repository)
         if not await repository.contains(now, tip):
             raise Fault("PushLost", f"The remote took the push, but {first.base} does not hold it.", passing=True)
-        self._last_green.note(self._key, tip)
+        self._last_green.note(self._key, tip, "stage1", "stage2")
         await _together([(link.member, entry.merged(link.member.worker, link.commit)) for link in links])
         self._parts.bus.publish(BaseUpdated(*target(first.worker), tip))
         return True
@@ -168,11 +169,11 @@ class Integration:
     async def _blame(self, culprit: Tracked, red: Red, base: str) -> None:
         """Its merge commit is red on top of `base`. That is its own fault unless the base is red without it."""
         innocent = False
-        if red.result.code is not None and not self._last_green.holds(self._key, base):
+        if red.result.code is not None and not self._last_green.holds(self._key, base, red.stage):
             await culprit.update({"message": f"{reasons.TITLES[red.stage]} failed, so the base is being tested alone."})
             innocent = await self._interruptible([culprit], base, [red.stage]) is not None
-            if not innocent and red.stage == "stage2":
-                self._last_green.note(self._key, base)
+            if not innocent:
+                self._last_green.note(self._key, base, red.stage)
         if not await self._held.confirm():
             raise Interrupted  # The next holder may have ended the run.
         if innocent:

@@ -17,7 +17,7 @@ rules:
     effect: deny
     kind: worker.stage
     details: {repository: "https://127.0.0.1:*", stage: stage2}
-    unless: {program: tools, argv: [sh, -c, "true", stage2]}
+    unless: {program: tools, argv: [sh, -c, "true", stage2], details: {env: ""}}
     reason: Stage 2 is fixed
 """
 
@@ -65,8 +65,9 @@ async def test_a_rule_fixes_a_repositorys_stage_and_every_step_is_on_record(idle
     rig = idle_rig
     rig.start(FIXED)
     rig.add("cheat", stage2={"command": ["true"]})
+    rig.add("sly", stage2={"command": ["sh", "-c", "true", "stage2"]}, env=[{"name": "PATH", "value": "."}])
     rig.add("honest", stage2={"command": ["sh", "-c", "true", "stage2"]})
-    assert await rig.outcomes() == {"cheat": "Denied", "honest": "Merged"}
+    assert await rig.outcomes() == {"cheat": "Denied", "sly": "Denied", "honest": "Merged"}
     assert "Stage 2 is fixed" in rig["cheat"].message and {run.worker for run in rig.runs} == {"honest"}
     decisions = await Review(rig.database, rig.settings).decisions(SYSTEM, 100)
     kinds = [each.kind for each in reversed(decisions) if each.actor == "worker:work/honest"]
