@@ -42,7 +42,8 @@ async def test_a_url_is_never_an_option_a_path_or_another_protocol(mirrors, faul
 
 
 @pytest.mark.parametrize("branch", ["", "--upload-pack=true", "-f", "a:b", "*", "../a", "a b", "a\n", "HEAD", "a@{1}"])
-async def test_a_branch_is_never_an_option_or_a_refspec(repository, fault, branch):
+async def test_a_branch_is_never_an_option_or_a_refspec(mirrors, fault, branch):
+    repository = await mirrors.open("https://git.test/shop.git", None)
     assert (await fault(repository.fetch(branch))).reason == "BadBranch"
     assert (await fault(repository.push(branch, None, None))).reason == "BadBranch"
     assert (await fault(repository.tree(branch))).reason == "BadCommit"
@@ -80,6 +81,7 @@ async def test_each_refusal_has_a_plain_reason(fetching, hosted, fault, other_ke
         ("UnknownHostKey", hosted.ssh_url, {"known_hosts": other_host}),
         ("UnknownHostKey", hosted.ssh_url, {"known_hosts": f"elsewhere {public}"}),
         ("UntrustedCertificate", hosted.url, {"ca.crt": None}),
+        ("UntrustedCertificate", hosted.url, {"ca.crt": "not a certificate"}),
         ("RepositoryNotFound", f"{hosted.url}x", {}),
         ("RepositoryNotFound", f"{hosted.ssh_url}x", {}),
         ("Redirected", moved, {}),

@@ -118,6 +118,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE)
 @pytest.mark.parametrize("met_by", ["export", "fetch"])
 async def test_a_damaged_mirror_heals(repository, hosted, main, exported, tmp_path, damage, met_by):

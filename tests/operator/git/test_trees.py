@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from ptolemy_operator.worker.git import snapshot, untrusted_tar
 
+pytestmark = pytest.mark.slow
+
 MEDDLING = b"* text eol=crlf ident export-subst\na export-ignore\n*.txt working-tree-encoding=UTF-16\n"
 NAMES = st.sampled_from(["a", "A", "b.txt", "-r", ":(top)x", "é 名", "\udcff", "l\nf", '"q\\', "*", "x" * 120])
 DATA = st.sampled_from([b"", b"a\r\nb\n", b"$Id$ $Format:%H$\n"]) | st.binary(max_size=600)
@@ -67,12 +69,20 @@ async def test_ignored_files_stay_out_unless_they_are_tracked(repository, hosted
     assert await exported(await repository.commit(main, tar(kept | ignored | git), "Work")) == kept
 
 
-async def test_a_submodule_keeps_its_commit(repository, hosted, main, tar):
-    rows = f"160000 commit {'1' * 40}\tlib\n"
+def set_tree(hosted, row):
     folder = hosted.server.access["ssh"].split("/", 3)[3]
-    make = ["git", "-C", f"/{folder}/{hosted.name}", "mktree"]
-    tree = subprocess.check_output(make, input=rows, text=True).strip()  # noqa: ASYNC221
-    hosted.git("update-ref", "refs/heads/main", hosted.git("commit-tree", "-m", "Add lib", tree))
+    tree = subprocess.check_output(["git", "-C", f"/{folder}/{hosted.name}", "mktree"], input=row, text=True).strip()
+    hosted.git("update-ref", "refs/heads/main", hosted.git("commit-tree", "-m", "Made by hand", tree))
+
+
+@pytest.mark.parametrize("name", [".git", ".."])
+async def test_a_commit_with_an_unsafe_path_is_not_exported(repository, hosted, exported, fault, name):
+    set_tree(hosted, f"040000 tree {hosted.git('rev-parse', 'main^{tree}')}\t{name}\n")
+    assert (await fault(exported((await repository.fetch("main"))["main"]))).reason == "BadTree"
+
+
+async def test_a_submodule_keeps_its_commit(repository, hosted, tar):
+    set_tree(hosted, f"160000 commit {'1' * 40}\tlib\n")
     main = (await repository.fetch("main"))["main"]
     async with repository.export(main) as out:
         assert await repository.commit(main, out, "Nothing") is None

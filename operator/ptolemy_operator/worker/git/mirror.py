@@ -67,7 +67,7 @@ class Mirror:
         async with self._lock:
             for leftover in [*self.folder.glob("*.lock"), *self.folder.glob("refs/*/*.lock")]:
                 leftover.unlink(missing_ok=True)
-            # Bit 1 is an object that git only disapproves of, or one that is corrupt; the words tell which.
+            # Code 1 may mean only that git disapproves of some old commit's form, which is no damage.
             check = await git(self.folder, "fsck", "--no-dangling", "--no-progress", codes=range(256))
             if not self.exists() or check.code > 1 or (check.code and "corrupt" in check.errors):
                 log.warning("The mirror %s is damaged, and is fetched again", self.folder.name)

@@ -21,7 +21,11 @@ SSH = (
 REFUSALS = (
     (r"Host key verification failed", "UnknownHostKey", "has a host key that is not in the git Secret's known_hosts"),
     (r"Load key ", "BadSecret", "needs a key, and the git Secret's ssh-privatekey is not one without a passphrase"),
-    (r"certificate|CAfile", "UntrustedCertificate", "has no trusted certificate; put its CA in the Secret's ca.crt"),
+    (
+        r"unable to access .*(certificate|SSL CA)",
+        "UntrustedCertificate",
+        "has no trusted certificate; put its CA in the Secret's ca.crt",
+    ),
     (
         r"could not read (Username|Password)|Authentication failed|returned error: 40[13]|Permission denied \("
         r"|Permission to .* denied|marked as read only|not allowed to",
