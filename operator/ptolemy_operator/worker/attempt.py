@@ -50,6 +50,8 @@ class Attempt:
     async def _work(self) -> Change | None:
         tracked, repository = self._tracked, self._repository
         base, heads = await tracked.fetch(repository, tracked.branch)
+        if not await tracked.has_its_work(repository, heads):
+            return reasons.work_lost(tracked.worker)
         earlier = tracked.status.commit
         start, conflicts = earlier or base, list[str]()
         if earlier and not await repository.contains(earlier, base):
@@ -135,7 +137,9 @@ class Attempt:
         """It runs on a trial merge with the base, which is thrown away: a resync leaves the pinned commit as it is."""
         tracked, repository = self._tracked, self._repository
         assert tracked.status.commit
-        base, _ = await tracked.fetch(repository, tracked.branch)
+        base, heads = await tracked.fetch(repository, tracked.branch)
+        if not await tracked.has_its_work(repository, heads):
+            return reasons.work_lost(tracked.worker)
         merge = await repository.merge(base, tracked.status.commit, "Trial merge")
         if merge.conflicts:
             return reasons.conflict(tracked.worker, merge.conflicts)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
@@ -62,8 +62,8 @@ class Integration:
         self._parts, self._key = members[0].parts, trial_key(members[0].worker)
 
     async def run(self) -> None:
-        base, _ = await self._members[0].fetch(self._repository, *(member.branch for member in self._members))
-        chain = await self._chain(base)
+        base, heads = await self._members[0].fetch(self._repository, *(member.branch for member in self._members))
+        chain = await self._chain(base, heads)
         search, red = Bisection(len(chain)), None
         while (count := search.next) is not None:
             links = chain[search.green : count]
@@ -76,13 +76,16 @@ class Integration:
         if red:
             await self._blame(chain[search.green].member, red, base)
 
-    async def _chain(self, base: str) -> list[Link]:
+    async def _chain(self, base: str, heads: Mapping[str, str]) -> list[Link]:
         repository, chain = self._repository, list[Link]()
         onto, before = base, await repository.tree(base)
         for member in self._members:
             worker = member.worker
             assert worker.status.commit
-            if change := await entry.landed(worker, repository, base) or await entry.outdated(worker, repository, base):
+            change = await entry.landed(worker, repository, base)
+            if not change and not await member.has_its_work(repository, heads):
+                change = reasons.work_lost(worker)
+            if change := change or await entry.outdated(worker, repository, base):
                 await self._settle(member, change)
                 continue
             merge = await repository.merge(onto, worker.status.commit, _message(member))

@@ -81,13 +81,13 @@ class MergeQueue:
                 self._parts.changes.announce()
 
     def _charge(self, batch: Sequence[Tracked], error: Exception) -> None:
-        """A lasting fault may be one member's, such as a file that the remote refuses, so each then goes alone."""
+        """A fault that lasts may be one member's, such as a file that the remote refuses, so each then goes alone."""
         open_ = [each for each in batch if each.phase in (Phase.STAGE1_PASSED, Phase.INTEGRATING)]
         passing = isinstance(error, Upstream) or (isinstance(error, Fault) and error.passing)
         for member in open_:
             if passing or len(batch) == 1:
                 self._errors[member] = error
-            else:
+            if not passing or member.status.retries >= 2:
                 member.alone = True
 
     async def _number(self) -> None:

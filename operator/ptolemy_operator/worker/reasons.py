@@ -40,3 +40,7 @@ def conflict_log(paths: Sequence[str]) -> str:
 
 def no_change(worker: Worker) -> Change:
     return failed("NoChange", f"There is nothing to merge: it changes no file of {worker.spec.repository.base}.")
+
+
+def work_lost(worker: Worker) -> Change:
+    return failed("BranchNotFound", f"Its branch {worker.status.branch} was deleted or rewritten by someone else.")

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
@@ -124,6 +125,11 @@ class Tracked:
         if self.base not in heads:
             raise Fault("BranchNotFound", f'The repository has no branch "{self.base}"; check repository.base.')
         return heads[self.base], heads
+
+    async def has_its_work(self, repository: Repository, heads: Mapping[str, str]) -> bool:
+        """Whether its branch on the remote still holds the commit that the status names."""
+        commit, head = self.status.commit, heads.get(self.branch)
+        return commit is None or head == commit or (head is not None and await repository.contains(head, commit))
 
     async def authorize(self, intent: Intent) -> None:
         """Never waits. Whatever the guard has against it is met again at the gate, where nothing is held."""

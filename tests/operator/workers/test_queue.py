@@ -2,6 +2,7 @@
 
 import pytest
 
+from ptolemy_operator.worker.ports import Fault
 from tests.operator.workers.rig import shell
 
 pytestmark = pytest.mark.slow
@@ -73,6 +74,25 @@ async def test_a_rejected_push_is_not_a_merge_and_keeps_the_branch(rig):
     assert await rig.outcomes() == {"a": "PushRejected", "b": "PushRejected"}
     assert "main is frozen" in rig["a"].message and rig["a"].merge_commit is None
     assert rig.hosted.head(rig["a"].branch) == rig["a"].commit
+
+
+async def test_a_worker_whose_commit_is_lost_does_not_take_its_batch_down(rig):
+    async with rig.queueing():
+        await rig.enqueue("lost", maxBatch=2)
+        await rig.enqueue("whole", maxBatch=2)
+        await rig.stop()
+    rig.hosted.git("branch", "-D", rig["lost"].branch)
+    rig.start()
+    assert await rig.outcomes() == {"lost": "BranchNotFound", "whole": "Merged"}
+
+
+async def test_a_fault_that_keeps_hitting_a_batch_breaks_it_up(rig):
+    async with rig.queueing():
+        await rig.enqueue("a", maxBatch=2)
+        await rig.enqueue("b", maxBatch=2)
+        rig.faults = [("stage2", Fault("PodLost", "It is gone.", passing=True))] * 3
+    assert await rig.outcomes() == {"a": "Merged", "b": "Merged"}
+    assert len(rig.ran("stage2")) == 2
 
 
 async def test_a_base_that_is_already_red_is_not_blamed_on_a_worker_and_can_be_mended_by_one(rig):
