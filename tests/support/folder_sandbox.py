@@ -1,4 +1,4 @@
-"""A `Sandbox` on a temporary folder, for tests that need no pod. It isolates nothing: give it only harmless commands."""
+"""A `Sandbox` on a temporary folder, for tests that need no pod. It isolates nothing, so keep commands harmless."""
 
 import asyncio
 import codecs

@@ -185,7 +185,8 @@ class Journal:
 async def _keep(work: Callable[[], Awaitable[None]], due: asyncio.Event) -> None:
     while await due.wait():
         due.clear()
-        while not await _succeeds(work):
+        if not await _succeeds(work):
+            due.set()
             await asyncio.sleep(RETRY)
         await asyncio.sleep(PACE)
 

@@ -35,6 +35,7 @@ REPLY_TOKENS = 4096
 BRIEF = 160
 """The characters that are left of an old step's result, and of each field of its action."""
 HURRY = 5
+_REPEATED = "\n(You have just done this, with the same result. Try something else.)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,13 @@ class History:
     def page(self) -> int:
         """The characters of one result."""
         return max(400, min(self.room // 2, 12_000))
+
+    def add(self, step: Step) -> None:
+        """A model that is shown the same thing gives the same reply, so a repeat is named as one."""
+        repeated = any(
+            s.action == step.action and s.result.removesuffix(_REPEATED) == step.result for s in self.steps[-3:]
+        )
+        self.steps.append(Step(step.action, step.result + _REPEATED) if repeated else step)
 
     async def prompt(self, model: ChatModel, schema: dict[str, Any], steps_left: int) -> Prompt:
         self.room, last = model.room, model.room * 4

@@ -36,7 +36,7 @@ class PromptAgent:
         self._settings, self._thinker, self._judge, self._masks, self._find = settings, thinker, judge, masks, find
 
     async def work(self, worker: Worker, sandbox: Sandbox, feedback: str | None, output: Output) -> Exit:
-        """Change the sandbox's checkout. Code 0 means that the model finished and Stage 1 passed; 1, that it did not."""
+        """Change the sandbox's checkout. Code 0: the model finished, and Stage 1 passed. Code 1: out of steps."""
         task = self._granted(worker)
         if (mask := await self._masks.of(worker, fresh=True)) is None:
             raise Fault("SecretsUnreadable", "the Worker's Secrets could not be read", passing=True)
@@ -54,7 +54,7 @@ class PromptAgent:
                 await output(f"{clipped(result, 1000)}\n")
             if result is None:
                 return Exit(0, mask(_described(action)))
-            history.steps.append(Step(action.model_dump() if action else {}, str(storable(mask(result)))))
+            history.add(Step(action.model_dump() if action else {}, str(storable(mask(result)))))
         spent = f"The agent used all of its {task.max_steps} steps without finishing.\n"
         await output(spent)
         return Exit(1, f"{attempt.last_red}\n{spent}".lstrip())
@@ -64,9 +64,9 @@ class PromptAgent:
         assert task
         hint = f"is not granted to the namespace {worker.namespace}; add it in the chart's workerNamespaces"
         if namespace is None or task.brain_ref.name not in namespace.brains:
-            raise Fault("BrainNotGranted", f'the Brain "{task.brain_ref.name}" {hint}')
+            raise Fault("NotAllowed", f'the Brain "{task.brain_ref.name}" {hint}')
         if granted_project(worker, self._settings) != worker.spec.project:
-            raise Fault("ProjectNotGranted", f'the project "{worker.spec.project}" {hint}')
+            raise Fault("NotAllowed", f'the project "{worker.spec.project}" {hint}')
         return task
 
 
@@ -81,7 +81,7 @@ class _Attempt:
         try:
             files = await self._checkout.files()
         except Refusal as refusal:
-            raise Fault("ImageUnsuitable", f"the agent cannot list the checkout: {self._mask(str(refusal))}") from None
+            raise Fault("ImageUnusable", f"the agent cannot list the checkout: {self._mask(str(refusal))}") from None
         setting = {
             "Files": " ".join(files[:LISTED_FILES]) + (" …" if len(files) > LISTED_FILES else ""),
             "Test command": shlex.join(self._worker.spec.stage1.command),

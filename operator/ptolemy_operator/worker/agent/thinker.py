@@ -54,8 +54,8 @@ class Thinker:
                     async for piece in pieces:
                         reply += piece
                 return ACTION.validate_json(reply)
-            except (ModelFailed, ValidationError):
-                if not reply:
+            except (ModelFailed, ValidationError) as error:
+                if isinstance(error, ModelFailed) and error.code != "brain_reply_cut":
                     raise
                 ticket.code = "no_action"
                 return None
