@@ -153,3 +153,17 @@ def test_a_folder_yields_no_hidden_installed_or_linked_file(shop):
     found = find([shop])
 
     assert ([file.source for file in found.files], found.skipped) == (["docs/guide.md"], 3)
+
+
+@pytest.mark.parametrize("set_by_hand", [{"classification": "restricted", "tags": ["keys"]}, {"scope": "personal"}])
+async def test_a_section_that_was_hidden_stays_hidden_when_its_file_changes(shop, ingest, stored, client, set_by_hand):
+    await ingest("docs")
+    old = (await stored())["docs/guide.md › Shop › Billing"]
+    await client.put(f"/api/observations/{old['id']}", json=set_by_hand)
+    (shop / "docs/guide.md").write_text(GUIDE.replace("8443", "9443"))
+
+    assert changes(await ingest("docs")) == {"revised": 1, "unchanged": 2}
+
+    reply = await client.get("/api/observations", params={"project": old["project"], "topic_key": old["topic_key"]})
+    (new,) = reply.json()["observations"]
+    assert new == new | set_by_hand | {"id": old["id"], "content": "It listens on 9443."}

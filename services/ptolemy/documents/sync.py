@@ -64,7 +64,7 @@ async def sync(
 
 async def _sync_file(api: Api, file: Place, before: dict[str, Observation], outcome: Outcome) -> None:
     wanted = {new["topic_key"]: new for new in _observations(outcome.project, file, read(file.path))}
-    changed = [new for key, new in wanted.items() if _differs(new, before.get(key))]
+    changed = [new | _kept(before.get(key)) for key, new in wanted.items() if _differs(new, before.get(key))]
     for batch in _batches(changed):
         await api.post("/api/observations/batch", observations=batch)
         revised = sum(new["topic_key"] in before for new in batch)
@@ -95,6 +95,12 @@ def _digest(*parts: object) -> str:
 
 def _differs(new: Observation, old: Observation | None) -> bool:
     return old is None or (old["title"], old["content"]) != (new["title"], new["content"])
+
+
+def _kept(old: Observation | None) -> Observation:
+    """What a person may have set since the last run. Without it, an edit would publish a section that was hidden."""
+    names = ("scope", "classification", "type", "author", "tags", "confidence", "importance")
+    return {name: old[name] for name in names} if old else {}
 
 
 def _batches(observations: list[Observation]) -> Iterator[list[Observation]]:
