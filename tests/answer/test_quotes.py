@@ -90,3 +90,32 @@ def test_abbreviations_versions_and_code_do_not_end_a_sentence():
 
 def test_a_file_saved_on_windows_gives_the_same_sentences():
     assert sentences("\ufeff" + RUNBOOK.replace("\n", "\r\n")) == sentences(RUNBOOK)
+
+
+@pytest.mark.parametrize("question", ["Who owns on-call?", "When does Priya's rota change?"])
+async def test_a_neighbouring_sentence_with_the_rest_of_the_question_is_quoted_too(ask, save, question):
+    note = "The on-call rota changes every Monday. Priya owns the schedule."
+    await save(f"Lunch is at noon. {note} Parking is free.")
+    assert (await ask(question)).answer == f"{note} [1]"
+
+
+SPANISH = [
+    "Las copias de seguridad se hacen cada noche a las dos y se guardan durante 35 días.",
+    "El servicio de facturación escucha en el puerto 8443.",
+    "Marta es la responsable de las guardias.",
+]
+CHINESE = ["数据库每天凌晨两点备份，保留35天。", "计费服务监听8443端口。", "我们的缓存使用Redis。"]
+
+
+@pytest.mark.parametrize(
+    ("notes", "answered", "unanswered"),
+    [
+        (SPANISH, "¿Cuánto tiempo se guardan las copias?", "¿Cuál es el precio de la cena?"),
+        (SPANISH, "copia", "cena"),
+        (CHINESE, "备份保留多久？", "我们的老板是谁？"),
+    ],
+)
+async def test_in_another_language_function_words_count_for_nothing(ask, save, notes, answered, unanswered):
+    ids = await save(*notes)
+    assert (await ask(answered)).citations[:1] == ids[:1]
+    assert (await ask(unanswered)).gave_up

@@ -9,6 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ptolemy.retrieval import names, query
+from ptolemy.retrieval.languages import without_function_words
 from ptolemy.retrieval.periods import cues, periods
 from ptolemy.retrieval.terms import terms
 
@@ -64,7 +65,7 @@ def test_a_question_has_distinct_terms_led_by_its_identifiers(text):
     read = query.read(text)
     assert len(set(read.terms)) == len(read.terms)
     assert read.terms[: len(read.identifiers)] == read.identifiers
-    assert set(terms(text)) <= set(read.terms)
+    assert set(terms(without_function_words(text))) <= set(read.terms)
 
 
 READ_REPETITIVE_TEXT = """
@@ -85,3 +86,19 @@ for unit in ["a", "A", " ", "A.", "A ", "a/", "a_", "1", "1.", "`", "Aa of ", "o
 @pytest.mark.slow
 def test_repetitive_text_is_read_to_the_end():
     assert subprocess.run([sys.executable, "-c", READ_REPETITIVE_TEXT]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("question", "telling"),
+    [
+        ("¿En qué puerto escucha la API?", "puerto escucha API"),
+        ("Quel est le port de la passerelle ?", "port passerelle"),
+        ("Wo ist die Datenbank?", "Datenbank"),
+        ("我们的目的是什么？", "目的"),
+        ("Who is the son of Oscar de la Hoya?", "son Oscar de la Hoya"),
+        ("python del dir un-set os.path", "python del dir un-set os.path"),
+        ("de la", "de la"),
+    ],
+)
+def test_only_a_question_in_another_language_loses_its_function_words(question, telling):
+    assert set(query.read(question).terms) == set(terms(telling))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ptolemy.answer.sentences import Sentence, sentences
+from ptolemy.retrieval.languages import without_function_words
 from ptolemy.retrieval.results import Hit
 from ptolemy.retrieval.terms import terms
 
@@ -43,7 +44,7 @@ class Asked:
 
     def __init__(self, text: str, idf: dict[str, float]) -> None:
         usual = max(idf.values(), default=1.0)
-        weights = {term: max(idf.get(term, usual), 0.1) for term in terms(text)}
+        weights = {term: max(idf.get(term, usual), 0.1) for term in terms(without_function_words(text)) or terms(text)}
         total = sum(weights.values())
         self.weights = {term: weight / total for term, weight in weights.items()}
 

@@ -42,7 +42,7 @@ def quote(asked: Asked, evidence: list[Evidence]) -> list[Claim]:
     for candidate in candidates:
         if claims and not _adds_to(candidate, candidates[0], asked):
             continue
-        text = _passage(candidate)
+        text = _passage(candidate, asked)
         if all(text not in claim.text for claim in claims):
             claims.append(Claim(_dated(text, candidate.item), candidate.item, text))
         if len(claims) == MAX_CITATIONS:
@@ -93,7 +93,7 @@ def _adds_to(other: _Candidate, first: _Candidate, asked: Asked) -> bool:
     return other.score >= RIVAL_SCORE * first.score
 
 
-def _passage(candidate: _Candidate) -> str:
+def _passage(candidate: _Candidate, asked: Asked) -> str:
     """The best sentence, with the neighbours that it needs or that go on with the subject."""
     shares = candidate.shares
     found = candidate.item.sentences[: len(shares)]
@@ -105,8 +105,14 @@ def _passage(candidate: _Candidate) -> str:
             return False
         return sum(len(each.text) for each in found[min(first, at) : max(last, at) + 1]) <= limit
 
+    def completes(at: int) -> bool:
+        """Whether that sentence holds a word of the question which the quotation lacks so far."""
+        quoted = " ".join([candidate.item.setting(best), *(each.text for each in found[first : last + 1])])
+        return not (asked.weights.keys() - terms(quoted)).isdisjoint(terms(found[at].text))
+
     leans_back = best.refers_back or best.kind == "code" or best.text.startswith("[")
-    if leans_back and fits(first - 1, LONGEST_QUOTE) and found[first - 1].kind != "code":
+    leans_back = leans_back and fits(first - 1, LONGEST_QUOTE) and found[first - 1].kind != "code"
+    if leans_back or (fits(first - 1) and found[first - 1].kind == best.kind == "prose" and completes(first - 1)):
         first -= 1
     while fits(last + 1, LONGEST_QUOTE if found[last].text.endswith(":") else QUOTE_CHARS):
         here, following = found[last], found[last + 1]
@@ -116,7 +122,7 @@ def _passage(candidate: _Candidate) -> str:
         )
         goes_on = following.kind == here.kind == "prose" and not following.asks
         on_subject = following.refers_back or bool(best.speaker) or shares[last + 1] >= 0.8 * shares[candidate.best]
-        if not (introduced or (goes_on and on_subject)):
+        if not (introduced or (goes_on and (on_subject or completes(last + 1)))):
             break
         last += 1
     return (f"{best.speaker}: " if best.speaker else "") + _joined(found[first : last + 1])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ptolemy.retrieval import names
+from ptolemy.retrieval.languages import without_function_words
 from ptolemy.retrieval.periods import Period, periods
 from ptolemy.retrieval.postings import key, name_term
 from ptolemy.retrieval.terms import terms
@@ -31,12 +32,13 @@ class Query:
 
 def read(text: str) -> Query:
     in_order = terms(text)
+    telling = terms(without_function_words(text)) or in_order
     identifiers = names.identifiers(text)[:16]
     if len(text.split()) == 1 and in_order and not text.isalpha():
-        identifiers = in_order[:1]
+        identifiers = telling[:1]
     return Query(
         text=text,
-        terms=list(dict.fromkeys([*identifiers, *in_order]))[:_MOST_TERMS],
+        terms=list(dict.fromkeys([*identifiers, *telling]))[:_MOST_TERMS],
         phrases={key(name_term(run)): run for run in names.spans(" ".join(in_order[: _MOST_TERMS // 2])) if run},
         names={span for name in names.names(text) for span in names.spans(name)},
         identifiers=identifiers,

@@ -50,7 +50,7 @@ def choose(query: Query, pool: Pool, scores: Floats) -> Tier:
     row, has_terms = pool.rows[best], bool((pool.counts[best] > 0).all())
     if is_broad(query):
         # A note called "Architecture overview" answers for itself; one that happens to say "project" does not.
-        titled = set(terms(row["title"] or "")).issuperset(query.terms)
+        titled = set(terms(row["title"] or "")).issuperset(query.terms) and not _NO_SUBJECT.issuperset(query.terms)
         if not (query.terms and has_terms and (titled or pool.cosines[best] > _ON_THE_POINT)):
             return "architectural_global"
     if has_terms and (query.identifiers or pool.matches[best] @ pool.weights > _ANSWERED):
