@@ -89,15 +89,16 @@ CREATE TABLE audiences (
     term_count bigint NOT NULL DEFAULT 0,
     chunks_made bigint NOT NULL DEFAULT 0, -- a chunk's id is its audience's id * 2^32 + this count at the time
     has_edges boolean NOT NULL DEFAULT false, -- until it does, a search need not look for any
-    UNIQUE (tenant_id, workspace_id, project, classification, personal_to),
+    UNIQUE (project, classification, personal_to, tenant_id, workspace_id),
     FOREIGN KEY (tenant_id, workspace_id, project) REFERENCES projects ON DELETE CASCADE
 ) WITH (fillfactor = 50);
-CALL isolate('audiences', $$
-    ((SELECT bound_projects() = 'null') OR (SELECT bound_projects()) ? project)
+-- `IS TRUE` keeps a planner from taking the tenant for a way into the index, and so reading all of its audiences.
+CALL protect('audiences', $$
+    (tenant_id = (SELECT bound_tenant()) AND workspace_id = (SELECT bound_workspace())) IS TRUE
+    AND ((SELECT bound_projects() = 'null') OR (SELECT bound_projects()) ? project)
     AND secrecy(classification) <= (SELECT secrecy(bound('clearance')))
     AND (personal_to IN ('', (SELECT bound('subject'))) OR (SELECT bound('maintenance')::boolean))
 $$);
-CREATE VIEW visible_audiences WITH (security_invoker) AS SELECT * FROM audiences;
 
 -- The policy above decides; the branch only lets the index find a few projects among many.
 CREATE FUNCTION visible_audience_ids() RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
@@ -109,6 +110,9 @@ BEGIN
         SELECT id FROM audiences WHERE project = ANY (ARRAY(SELECT jsonb_array_elements_text(bound_projects())))
     );
 END $$;
+
+CREATE VIEW visible_audiences WITH (security_invoker) AS SELECT * FROM audiences
+    WHERE id = ANY ((SELECT coalesce(bound('audiences')::bigint[], visible_audience_ids()))::bigint[]);
 
 CREATE TABLE sessions (
     audience_id bigint NOT NULL REFERENCES audiences ON DELETE CASCADE,
@@ -145,7 +149,8 @@ CREATE TABLE observations (
     created_at timestamptz NOT NULL,
     updated_at timestamptz NOT NULL
 );
-CREATE UNIQUE INDEX observations_once ON observations (fingerprint, audience_id) WHERE status = 'active';
+CREATE UNIQUE INDEX observations_once ON observations (fingerprint, audience_id)
+    WHERE status = 'active' AND topic_key IS NULL;
 CREATE UNIQUE INDEX observations_topic ON observations (topic_key, audience_id)
     WHERE status = 'active' AND topic_key IS NOT NULL;
 CREATE INDEX observations_newest ON observations (audience_id, status, created_at, id);
@@ -179,7 +184,7 @@ CREATE TABLE edges (
     created_at timestamptz NOT NULL
 );
 CREATE INDEX edges_source ON edges (source_id);
-CREATE INDEX edges_newest ON edges (source_audience_id, id);
+CREATE INDEX edges_newest ON edges (source_audience_id, created_at, id);
 CREATE INDEX edges_target ON edges (target_id);
 CALL protect('edges', $$
     source_audience_id IN (SELECT unnest(visible_audience_ids()))

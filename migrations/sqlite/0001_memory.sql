@@ -53,7 +53,8 @@ CREATE TABLE observations (
     updated_at timestamptz NOT NULL,
     content text NOT NULL -- last, so that reading the other columns never walks a long text
 );
-CREATE UNIQUE INDEX observations_once ON observations (fingerprint, audience_id) WHERE status = 'active';
+CREATE UNIQUE INDEX observations_once ON observations (fingerprint, audience_id)
+    WHERE status = 'active' AND topic_key IS NULL;
 CREATE UNIQUE INDEX observations_topic ON observations (topic_key, audience_id)
     WHERE status = 'active' AND topic_key IS NOT NULL;
 CREATE INDEX observations_newest ON observations (audience_id, status, created_at, id);
@@ -83,7 +84,7 @@ CREATE TABLE edges (
     created_at timestamptz NOT NULL
 );
 CREATE INDEX edges_source ON edges (source_id);
-CREATE INDEX edges_newest ON edges (source_audience_id, id);
+CREATE INDEX edges_newest ON edges (source_audience_id, created_at, id);
 CREATE INDEX edges_target ON edges (target_id);
 
 CREATE TABLE chunks (

@@ -2,9 +2,10 @@
 
 import pytest
 
+from ptolemy.capture import upkeep
 from ptolemy.capture.upkeep import Consolidation, Decay
 from ptolemy.errors import Forbidden
-from tests.support.memory import found, member, save
+from tests.support.memory import found, member, save, save_all
 
 USES, PORT = ("billing", "uses"), ("billing", "listens_on")
 
@@ -103,3 +104,22 @@ async def test_row_level_security_hides_the_bookkeeping(say, database, project):
         async with database.read(member(name, project)) as tx:
             for table in ("captures", "mentions", "derivations"):
                 assert bool(await tx.fetch(f"SELECT 1 FROM {table}")) == sees
+
+
+async def test_a_turn_that_is_hidden_leaves_no_fact_behind_and_is_still_found(say, texts, client, project):
+    turn = (await say("billing listens on 81", ("billing", "listens_on")))["turn_id"]
+    await client.put(f"/api/observations/{turn}", json={"classification": "restricted"})
+    for status in ("active", "deleted", "archived", "superseded"):
+        assert await texts(status, classification="internal") == []
+    assert await found(client, project, "billing") == [turn]
+
+
+async def test_decay_goes_on_from_round_to_round_and_through_every_classification(client, project, monkeypatch):
+    monkeypatch.setattr(upkeep, "_AT_ONCE", 2)
+    same = {"created_at": "2024-01-01T00:00:00Z"}
+    drafts = [{"content": f"n{n}", "classification": "public" if n % 3 else "internal", **same} for n in range(7)]
+    saved = await save_all(client, project, drafts)
+    for dry_run in (True, False):
+        asked = {"project": project, "idle_for": 0.000001, "include_saved": True, "dry_run": dry_run}
+        reply = (await client.post("/api/capture/decay", json=asked)).json()
+        assert sorted(reply["archived"]) == sorted(note["id"] for note in saved)

@@ -83,3 +83,13 @@ async def test_sharing_a_note_does_not_let_its_old_edges_steer_others_searches(c
     await link(client, *pair)
     await client.put(url(pair[1]), json={"scope": "project"})
     assert await scores(bo, project) == pytest.approx(before, abs=0.01)
+
+
+async def test_edges_of_several_classifications_are_paged_as_one_list(client, project):
+    levels = ["public", "restricted", "internal"] * 2
+    hub, *notes = await save_all(
+        client, project, ["hub", *({"content": f"n{n}", "classification": c} for n, c in enumerate(levels))]
+    )
+    made = [(await link(client, *((note, hub) if n else (hub, note))))["id"] for n, note in enumerate(notes)]
+    for only in ({"project": project}, {"observation_id": hub["id"]}):
+        assert [edge["id"] for edge in await every(client, "/api/graph/edges", "edges", limit=2, **only)] == made[::-1]

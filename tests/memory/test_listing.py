@@ -67,3 +67,14 @@ async def test_a_bad_parameter_is_named(client, path, params):
     reply = await client.get(path, params=params)
     assert reply.status_code == 400
     assert next(iter(params)) in reply.json()["error"]["message"]
+
+
+async def test_a_time_that_is_accepted_can_be_listed_and_paged(client, project):
+    for time in ("0002-01-01T00:00:00+23:00", "9998-12-31T23:59:59-23:00"):
+        reply = await client.post("/api/observations", json={"project": project, "content": "x", "created_at": time})
+        assert reply.status_code == 400
+    times = ["9998-12-31T23:59:59Z", "0002-01-01T00:00:00Z"]
+    await save_all(client, project, [{"content": "x", "created_at": time} for time in times])
+    for order, expected in (("newest", times), ("oldest", times[::-1])):
+        notes = await every(client, "/api/observations", "observations", project=project, limit=1, order=order)
+        assert [note["created_at"] for note in notes] == expected

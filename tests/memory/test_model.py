@@ -99,7 +99,7 @@ async def assert_index_is_exact(tx):
         assert term_count == sum(postings.unpack(chunk[3])["count"].sum() for chunk in chunks if chunk[1] == id_)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))])
 async def test_any_history_leaves_memory_and_its_index_exact(as_, database, project, seed):
     principal = member("ana", project, role=Role.admin, clearance="restricted")
     client, model, rng = as_(principal), {}, random.Random(seed)

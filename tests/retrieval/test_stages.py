@@ -7,7 +7,7 @@ import pytest
 from ptolemy.retrieval.results import STAGES
 from tests.retrieval.embedders import BagOfWords, Recording
 from tests.retrieval.replies import ids, score, status
-from tests.support.memory import found, save, save_all, search
+from tests.support.memory import found, save, save_all, search, url
 
 CHATTER = [
     "The printer on the second floor is out of toner.",
@@ -152,3 +152,26 @@ async def test_the_trace_holds_only_fixed_words_and_counts(client, chatter, ques
     written = json.dumps(trace).lower()
     words = {word for text in [question, *CHATTER] for word in text.lower().strip(".").split() if len(word) > 4}
     assert not [secret for secret in [*words, *(note["id"] for note in chatter)] if secret in written]
+
+
+async def test_a_title_that_says_project_does_not_answer_for_the_whole(client, project):
+    await save_all(client, project, [*CHATTER, {"title": "The project switcher", "content": "It sits in the top bar."}])
+    assert (await search(client, project, "what is this project about?"))["retrieval"]["tier"] == "architectural_global"
+
+
+async def test_a_revision_embeds_only_the_passages_that_changed(restarted, embedder, project):
+    client = await restarted(recording := Recording(embedder))
+    parts = [" ".join([sentence] * 30) for sentence in CHATTER[:3]]
+    note = await save(client, project, "\n\n".join(parts), title="Notes", topic_key="k")
+    before = await search(client, project, "where does the cat nap")
+
+    recording.texts.clear()
+    assert (await client.put(url(note), json={"tags": ["x"], "classification": "public"})).status_code == 200
+    assert recording.texts == []
+    after = await search(client, project, "where does the cat nap")
+    assert after["confidence"] == pytest.approx(before["confidence"], abs=0.01)
+
+    recording.texts.clear()
+    changed = "\n\n".join(parts).replace("toner", "paper")
+    await save(client, project, changed, title="Notes", topic_key="k", classification="public")
+    assert ["paper" in text for text in recording.texts] == [True]

@@ -14,7 +14,6 @@ from ptolemy.capture import meaning, records
 from ptolemy.capture.records import Record, Writer
 from ptolemy.database import Database, Transaction
 from ptolemy.memory import audiences, derived, edges, rows, writing
-from ptolemy.memory.audiences import VISIBLE
 from ptolemy.memory.merging import Plan
 from ptolemy.memory.observation import Observation, new_id
 from ptolemy.retrieval.indexing import Indexer
@@ -94,22 +93,34 @@ class Upkeep:
     async def _decay(self, principal: Principal, project: str, asked: Decay) -> Decayed:
         now, idle_for = datetime.now(UTC), asked.idle_for or self.settings.decay_after
         archived: list[str] = []
-        after = str(UUID(int=0))
-        captured = f"EXISTS (SELECT 1 FROM captures c WHERE c.observation_id = o.id AND {_UNTOUCHED})"
-        where = f"""o.audience_id {VISIBLE} AND o.status = 'active' AND o.importance < $1 AND o.updated_at < $2
-            AND o.id > $3 AND {"true" if asked.include_saved else captured} ORDER BY o.id LIMIT {_AT_ONCE}"""
-        while idle_for < now.timestamp():
+        if idle_for < now.timestamp():
+            async with self.database.read(principal.within(project)) as tx:
+                audience_ids = [row[0] for row in await tx.fetch("SELECT id FROM visible_audiences ORDER BY id")]
+            for audience_id in audience_ids:
+                archived += await self._archive(principal, project, audience_id, asked, now, idle_for)
+        return Decayed(archived=archived, dry_run=asked.dry_run)
+
+    async def _archive(
+        self, principal: Principal, project: str, audience_id: int, asked: Decay, now: datetime, idle_for: float
+    ) -> list[str]:
+        """Oldest first and a few at a time, each round going on where the last one stopped."""
+        archived: list[str] = []
+        after = datetime(1, 1, 2, tzinfo=UTC), str(UUID(int=0))
+        captured = f"(SELECT count(*) FROM captures c WHERE c.observation_id = o.id AND {_UNTOUCHED}) > 0"
+        where = f"""o.audience_id = $1 AND o.status = 'active' AND o.importance < $2 AND o.updated_at < $3
+            AND (o.created_at, o.id) > ($4, $5) AND {"true" if asked.include_saved else captured}
+            ORDER BY o.created_at, o.id LIMIT {_AT_ONCE}"""
+        while True:
             async with audiences.writing_to(self.database, principal, project) as tx:
-                found = await rows.select(tx, where, _IMPORTANT, now - timedelta(seconds=idle_for), after)
+                found = await rows.select(tx, where, audience_id, _IMPORTANT, now - timedelta(seconds=idle_for), *after)
                 due = [o for o in found if _idle(o, now) > idle_for * min(1 + o.reinforcements, _MOST_LIVES)]
                 final = {o.id: o.model_copy(update={"status": "archived", "updated_at": now}) for o in due}
                 if not asked.dry_run:
                     await writing.carry_out(tx, self.indexer, Plan(final=final, to_index=set(final)), {})
             archived += final
             if len(found) < _AT_ONCE:
-                break
-            after = found[-1].id
-        return Decayed(archived=archived, dry_run=asked.dry_run)
+                return archived
+            after = found[-1].created_at, found[-1].id
 
 
 _UNTOUCHED = "c.kind <> 'summary' AND c.revision = o.revision"
@@ -121,14 +132,23 @@ def _idle(observation: Observation, now: datetime) -> float:
 
 async def _sources(tx: Transaction, audience_id: int, subject: str, session: str | None) -> list[Observation]:
     """Facts before turns, and of each the most repeated and the latest."""
-    where = "c.audience_id = $1 AND o.subject_id = $2 AND o.status = 'active' AND c.kind <> 'summary'"
+    where = "o.subject_id = $2 AND o.status NOT IN ('deleted', 'archived', 'superseded') AND c.kind <> 'summary'"
+    where += f" ORDER BY c.kind, o.reinforcements DESC, c.said_at DESC LIMIT {4 * SUMMARY_LINES}"
     if session:
-        where += f""" AND (o.session_id = $3 OR o.id IN (
-            SELECT d.derived_id FROM observations t JOIN derivations d ON d.source_id = t.id
-            WHERE t.audience_id = $1 AND t.session_id = $3 AND t.status <> 'deleted' AND d.audience_id {VISIBLE}))"""
-    order = f"ORDER BY c.kind, o.reinforcements DESC, c.said_at DESC LIMIT {4 * SUMMARY_LINES}"
-    found = await records.find(tx, f"{where} {order}", audience_id, subject, *filter(None, [session]))
+        ids = await _of_session(tx, audience_id, session)
+        where = f"c.observation_id = ANY($3) AND c.audience_id + 0 = $1 AND {where}"
+        found = await records.find(tx, where, audience_id, subject, ids)
+    else:
+        found = await records.find(tx, f"c.audience_id = $1 AND {where}", audience_id, subject)
     return [observation for _, observation in found]
+
+
+async def _of_session(tx: Transaction, audience_id: int, session: str) -> list[str]:
+    """Its turns, and what was made from them."""
+    sql = "SELECT id FROM observations WHERE audience_id = $1 AND session_id = $2 AND status <> 'deleted'"
+    turns = [row[0] for row in await tx.fetch(sql, audience_id, session)]
+    sql = "SELECT derived_id FROM derivations WHERE source_id = ANY($2) AND audience_id + 0 = $1"
+    return [*turns, *(row[0] for row in await tx.fetch(sql, audience_id, turns))]
 
 
 def _lines(sources: list[Observation]) -> list[tuple[Observation, str]]:

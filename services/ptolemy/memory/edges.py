@@ -3,32 +3,31 @@
 An edge remembers the audiences that its ends had when it was made, so sharing a note does not share its edges.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field
 
 from ptolemy.access import Principal, Role
-from ptolemy.database import Database, Transaction
+from ptolemy.database import Database, Row, Transaction
 from ptolemy.errors import Invalid, NotFound
 from ptolemy.memory import audiences, rows
 from ptolemy.memory.audiences import VISIBLE
 from ptolemy.memory.observation import Time, new_id
-from ptolemy.memory.paging import Conditions, Cursors, Paged
+from ptolemy.memory.paging import BY_TIME, Conditions, Paged, merged
 from ptolemy.text import Name
 
 Relation = Literal["references", "relates_to", "follows", "contradicts", "supersedes"]
 
-_CURSORS = Cursors(TypeAdapter(UUID))
+_NEWEST = "ORDER BY e.created_at DESC, e.id DESC"
 _END = "(SELECT o.audience_id FROM observations o WHERE o.id = e.{}_id AND o.status <> 'deleted')"
 SEEN = " AND ".join(
     f"{audience} {VISIBLE}"
     for audience in ("e.source_audience_id + 0", "e.target_audience_id + 0", *map(_END.format, ("source", "target")))
 )
 """The condition on `edges e` that every statement needs."""
-OF_VISIBLE_PROJECTS = f"e.source_audience_id {VISIBLE}"
-"""Adds nothing to `SEEN` but an index to start from."""
 _VALID = "e.valid_from <= {0} AND (e.valid_until IS NULL OR e.valid_until > {0})"
 
 
@@ -87,16 +86,9 @@ class Edges:
 
     async def page(self, principal: Principal, query: EdgeQuery) -> EdgePage:
         """Newest first."""
-        where = Conditions() if query.observation_id else Conditions(OF_VISIBLE_PROJECTS)
-        if query.observation_id:
-            where.add("(e.source_id = {0} OR e.target_id = {0})", str(query.observation_id))
-        where.add("e.type = {}", query.type)
-        where.add(_VALID, query.as_of)
-        if query.cursor:
-            where.add("e.id < {}", str(_CURSORS.read(query.cursor)))
         async with self._database.read(audiences.narrowed(principal, query.project)) as tx:
-            found = await _select(tx, where, query.limit + 1)
-        cursor = _CURSORS.write(UUID(found[-2].id)) if len(found) > query.limit else None
+            found = list(map(_edge, await _matches(tx, query)))
+        cursor = BY_TIME.write((found[-2].created_at, UUID(found[-2].id))) if len(found) > query.limit else None
         return EdgePage(edges=found[: query.limit], next_cursor=cursor)
 
     async def end(self, principal: Principal, id_: UUID, at: datetime | None) -> Edge:
@@ -112,6 +104,33 @@ class Edges:
     async def delete(self, principal: Principal, id_: UUID) -> None:
         async with audiences.writing_to(self._database, principal, (await self.get(principal, id_)).project) as tx:
             await tx.execute("DELETE FROM edges WHERE id = $1", (await _by_id(tx, id_)).id)
+
+
+async def _matches(tx: Transaction, query: EdgeQuery) -> list[Row]:
+    """One more than the limit, if there are that many. Each statement has one index to start from."""
+
+    async def read(column: str, value: object) -> Sequence[Row]:
+        where = _conditions(query)
+        where.add(f"e.{column} = {{}}", value)
+        return await _rows(tx, where, query.limit + 1)
+
+    if query.observation_id:
+        found = [row for end in ("source_id", "target_id") for row in await read(end, str(query.observation_id))]
+        return sorted(found, key=lambda row: (row["created_at"], row["id"]), reverse=True)[: query.limit + 1]
+    where = _conditions(query)
+    head = f"SELECT e.created_at FROM edges e WHERE e.source_audience_id = a.id AND {where} {_NEWEST} LIMIT 1"
+    heads = await tx.fetch(f"SELECT ({head}), a.id FROM visible_audiences a WHERE a.has_edges", *where.args)
+    return await merged(heads, lambda audience_id: read("source_audience_id", audience_id), query.limit + 1)
+
+
+def _conditions(query: EdgeQuery) -> Conditions:
+    where = Conditions()
+    where.add("e.type = {}", query.type)
+    where.add(_VALID, query.as_of)
+    if query.cursor:
+        time, id_ = BY_TIME.read(query.cursor)
+        where.add("(e.created_at, e.id) < ({}, {})", time, str(id_))
+    return where
 
 
 async def touching(tx: Transaction, ids: list[str], at: datetime, limit: int) -> list[Edge]:
@@ -174,10 +193,17 @@ async def _by_id(tx: Transaction, id_: UUID) -> Edge:
 
 
 async def _select(tx: Transaction, where: Conditions, limit: int) -> list[Edge]:
-    found = await tx.fetch(
-        f"""SELECT e.id, (SELECT a.project FROM visible_audiences a WHERE a.id = e.source_audience_id), e.source_id,
-            e.target_id, e.type, e.valid_from, e.valid_until, e.created_at
-        FROM edges e WHERE {where} AND {SEEN} ORDER BY e.id DESC LIMIT {where.parameter(limit)}""",
+    return list(map(_edge, await _rows(tx, where, limit)))
+
+
+async def _rows(tx: Transaction, where: Conditions, limit: int) -> Sequence[Row]:
+    return await tx.fetch(
+        f"""SELECT e.id, (SELECT a.project FROM visible_audiences a WHERE a.id = e.source_audience_id) AS project,
+            e.source_id, e.target_id, e.type, e.valid_from, e.valid_until, e.created_at
+        FROM edges e WHERE {where} AND {SEEN} {_NEWEST} LIMIT {where.parameter(limit)}""",
         *where.args,
     )
-    return [Edge.model_validate({name: row[n] for n, name in enumerate(Edge.model_fields)}) for row in found]
+
+
+def _edge(row: Row) -> Edge:
+    return Edge.model_validate({name: row[name] for name in Edge.model_fields})

@@ -1,20 +1,17 @@
-"""Observations page by page. Each audience is one range of an index, and the ranges are merged here."""
+"""Observations page by page. Each audience is one range of an index."""
 
 from collections.abc import Sequence
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field
 
 from ptolemy.access import Classification
 from ptolemy.database import Row, Transaction
 from ptolemy.memory import rows
 from ptolemy.memory.observation import Locator, Observation, Status, Time, Type, Visibility
-from ptolemy.memory.paging import Conditions, Cursors, Paged, fitting
+from ptolemy.memory.paging import BY_TIME, Conditions, Paged, fitting, merged
 from ptolemy.text import Name
-
-_CURSORS = Cursors(TypeAdapter(tuple[Time, UUID]))
-_TIME = TypeAdapter(Time)
 
 
 class Query(Paged):
@@ -42,7 +39,7 @@ class Page(BaseModel):
 async def page(tx: Transaction, query: Query) -> Page:
     found = await positions(tx, query)
     shown = fitting(found, query.limit)
-    cursor = _CURSORS.write((shown[-1]["created_at"], UUID(shown[-1]["id"]))) if len(found) > len(shown) else None
+    cursor = BY_TIME.write((shown[-1]["created_at"], UUID(shown[-1]["id"]))) if len(found) > len(shown) else None
     return Page(observations=await rows.by_ids(tx, [row["id"] for row in shown]), next_cursor=cursor)
 
 
@@ -50,27 +47,23 @@ async def positions(tx: Transaction, query: Query) -> Sequence[Row]:
     """The `created_at`, `id` and `size` of the first matches: one more than the limit, if there are that many."""
     newest = query.order == "newest"
     order = "ORDER BY o.created_at DESC, o.id DESC" if newest else "ORDER BY o.created_at, o.id"
-    found: list[Row] = []
-    for head, audience_id in sorted(await _heads(tx, query, order), reverse=newest):
-        if len(found) > query.limit and (head < found[-1][0] if newest else head > found[-1][0]):
-            break
+
+    async def read(audience_id: int) -> Sequence[Row]:
         where = _conditions(query)
         where.add("o.audience_id = {}", audience_id)
         sql = f"SELECT o.created_at, o.id, o.size FROM observations o WHERE {where} {order}"
-        found += await tx.fetch(f"{sql} LIMIT {where.parameter(query.limit + 1)}", *where.args)
-        found = sorted(found, key=lambda row: (row[0], row[1]), reverse=newest)[: query.limit + 1]
-    return found
+        return await tx.fetch(f"{sql} LIMIT {where.parameter(query.limit + 1)}", *where.args)
+
+    return await merged(await _heads(tx, query, order), read, query.limit + 1, newest=newest)
 
 
-async def _heads(tx: Transaction, query: Query, order: str) -> list[tuple[Time, int]]:
-    """The time of each audience's first match, so that among thousands only those that reach the page are read."""
+async def _heads(tx: Transaction, query: Query, order: str) -> Sequence[Row]:
     where = _conditions(query)
     head = f"SELECT o.created_at FROM observations o WHERE o.audience_id = a.id AND {where} {order} LIMIT 1"
     wanted = {None: "true", "project": "a.personal_to = ''", "personal": "a.personal_to <> ''"}[query.scope]
     if query.classification:
         wanted += f" AND a.classification = {where.parameter(query.classification)}"
-    found = await tx.fetch(f"SELECT ({head}), a.id FROM visible_audiences a WHERE {wanted}", *where.args)
-    return [(_TIME.validate_python(row[0]), row[1]) for row in found if row[0] is not None]
+    return await tx.fetch(f"SELECT ({head}), a.id FROM visible_audiences a WHERE {wanted}", *where.args)
 
 
 def _conditions(query: Query) -> Conditions:
@@ -83,6 +76,6 @@ def _conditions(query: Query) -> Conditions:
     where.add("o.created_at >= {}", query.since)
     where.add("o.created_at < {}", query.until)
     if query.cursor:
-        time, id_ = _CURSORS.read(query.cursor)
+        time, id_ = BY_TIME.read(query.cursor)
         where.add(f"(o.created_at, o.id) {'<' if query.order == 'newest' else '>'} ({{}}, {{}})", time, str(id_))
     return where

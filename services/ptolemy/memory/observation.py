@@ -22,9 +22,10 @@ Status = Literal["active", "deleted", "archived", "superseded"]
 
 
 def _in_utc(time: datetime) -> datetime:
-    if not 1 < time.year < 9999:
-        raise ValueError("the year must lie between 2 and 9998")
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    time = time if time.tzinfo else time.replace(tzinfo=UTC)
+    if not datetime(2, 1, 1, tzinfo=UTC) <= time < datetime(9999, 1, 1, tzinfo=UTC):
+        raise ValueError("the year must lie between 2 and 9998, in UTC")
+    return time.astimezone(UTC)
 
 
 Time = Annotated[datetime, AfterValidator(_in_utc)]

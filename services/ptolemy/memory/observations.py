@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from ptolemy.access import Principal, Role
-from ptolemy.database import Database
+from ptolemy.database import Database, Transaction
 from ptolemy.errors import Invalid
 from ptolemy.memory import audiences, changing, derived, edges, listing, merging, revisions, rows, writing
 from ptolemy.memory.merging import Plan, Saved
@@ -28,8 +28,8 @@ class Memory:
         incoming = [drafted(principal, draft, now + timedelta(microseconds=n)) for n, draft in enumerate(drafts)]
         writer = _writer(principal, incoming)
         async with self._database.read(writer) as tx:
-            likely = merging.plan(incoming, await writing.twins(tx, incoming))
-        prepared = await self._prepare(likely)
+            stored = await writing.twins(tx, incoming)
+        prepared = await self._prepare(writer, merging.plan(incoming, stored), stored)
         async with self._database.write(writer) as tx:
             for project in sorted({observation.project for observation in incoming}):
                 await audiences.lock_project(tx, project)
@@ -69,20 +69,29 @@ class Memory:
         async with audiences.writing_to(self._database, principal, seen.project) as tx:
             old = await rows.by_id(tx, id_)
             changing.authorize_purge(principal, old)
-            ids = [old.id, *(fact.id for fact in await derived.resting_on(tx, old))]
-            await derived.erase_summaries_of(tx, self._indexer, ids)
-            await derived.erase(tx, self._indexer, ids)
+            await self._erase(tx, [old, *await derived.resting_on(tx, old)])
+
+    async def _erase(self, tx: Transaction, observations: list[Observation]) -> None:
+        ids = [observation.id for observation in observations]
+        await derived.erase_summaries_of(tx, self._indexer, ids)
+        await derived.erase(tx, self._indexer, ids)
 
     async def _change(self, principal: Principal, id_: UUID, decide: Callable[[Observation], Plan]) -> Observation:
         """Decide twice: first to learn what to embed, then under the project's lock on the row as it is by then."""
         seen = await self._peek(principal, id_)
-        prepared = await self._prepare(decide(seen))
+        prepared = await self._prepare(principal.within(seen.project), decide(seen), [seen])
         async with audiences.writing_to(self._database, principal, seen.project) as tx:
             old = await rows.by_id(tx, id_)
             plan = decide(old)
             new = plan.final.get(old.id, old)
             await changing.check(tx, principal, old, new)
-            if new.status == "deleted" or new.audience != old.audience:
+            if new.audience != old.audience:
+                # Deleted facts could still be listed and restored where they are. The turn speaks for them again.
+                facts = await derived.resting_on(tx, old)
+                await self._erase(tx, facts)
+                if new.status == "archived" and any(fact.status == "active" for fact in facts):
+                    new.status = "active"
+            elif new.status == "deleted":
                 for fact in await derived.resting_on(tx, old):
                     if fact.status != "deleted":
                         await writing.carry_out(tx, self._indexer, changing.set_status(fact, "deleted"), {})
@@ -96,9 +105,13 @@ class Memory:
         async with self._database.read(principal) as tx:
             return await rows.by_id(tx, id_)
 
-    async def _prepare(self, plan: Plan) -> writing.Prepared:
-        changed = (plan.final[id_] for id_ in plan.to_index)
-        return await self._indexer.prepare(o.document for o in changed if o.status == "active")
+    async def _prepare(self, principal: Principal, plan: Plan, stored: list[Observation]) -> writing.Prepared:
+        changed = {id_: plan.final[id_].document for id_ in plan.to_index if plan.final[id_].status == "active"}
+        known = None
+        if revised := [old.id for old in stored if old.id in changed]:
+            async with self._database.read(principal) as tx:
+                known = await self._indexer.embedded(tx, revised)
+        return await self._indexer.prepare(changed.values(), known)
 
 
 def drafted(principal: Principal, draft: Draft, now: datetime) -> Observation:

@@ -10,11 +10,13 @@ from ptolemy.memory import audiences, edges, project_graph, sessions
 from ptolemy.memory.project_graph import ProjectGraph
 
 _SCOPES = {"read": Role.viewer, "write": Role.member, "admin": Role.admin}
+# Counted audience by audience, or a planner may read every project's rows to find one project's.
+_SUM = "(SELECT coalesce(sum((SELECT count(*) FROM {})), 0) FROM visible_audiences a)"
 _COUNTS = f"""
     SELECT
-        (SELECT count(*) FROM observations WHERE audience_id {audiences.VISIBLE} AND status = 'active'),
+        {_SUM.format("observations o WHERE o.audience_id = a.id AND o.status = 'active'")},
         count(*), count(*) FILTER (WHERE ended = 0),
-        (SELECT count(*) FROM edges e WHERE {edges.OF_VISIBLE_PROJECTS} AND {edges.SEEN}),
+        {_SUM.format(f"edges e WHERE e.source_audience_id = a.id AND {edges.SEEN}")},
         (SELECT count(DISTINCT project) FROM visible_audiences)
     FROM (SELECT count(s.ended_at) AS ended {sessions.ROWS} GROUP BY a.project, s.id) AS merged
 """

@@ -1,14 +1,16 @@
 """What every list shares. A cursor names a position, so writes between pages repeat nothing and skip nothing."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from itertools import accumulate
 from typing import Generic, TypeVar
+from uuid import UUID
 
 from pydantic import BaseModel, Field, TypeAdapter
 
 from ptolemy.database import Row
 from ptolemy.errors import Invalid
+from ptolemy.memory.observation import Time
 
 T = TypeVar("T")
 PAGE_BYTES = 4 * 2**20
@@ -33,6 +35,10 @@ class Cursors(Generic[T]):
             raise Invalid("the cursor is not a `next_cursor` that this list gave") from None
 
 
+BY_TIME = Cursors(TypeAdapter(tuple[Time, UUID]))
+_TIME = TypeAdapter(Time)
+
+
 class Conditions:
     """A WHERE clause whose values travel as parameters."""
 
@@ -51,6 +57,23 @@ class Conditions:
 
     def __str__(self) -> str:
         return " AND ".join(self._parts) or "true"
+
+
+async def merged(
+    heads: Sequence[Row], read: Callable[[int], Awaitable[Sequence[Row]]], count: int, *, newest: bool = True
+) -> list[Row]:
+    """The first `count` rows of several audiences, by `created_at` and `id`. `read` gives those of one audience.
+
+    Each head is the time of an audience's first row, and its id. Only those that reach the page are read.
+    """
+    starts = [(_TIME.validate_python(row[0]), row[1]) for row in heads if row[0] is not None]
+    found: list[Row] = []
+    for start, audience_id in sorted(starts, reverse=newest):
+        if len(found) == count and (start < found[-1]["created_at"] if newest else start > found[-1]["created_at"]):
+            break
+        found += await read(audience_id)
+        found = sorted(found, key=lambda row: (row["created_at"], row["id"]), reverse=newest)[:count]
+    return found
 
 
 def fitting(found: Sequence[Row], limit: int) -> Sequence[Row]:

@@ -21,14 +21,13 @@ async def twins(tx: Transaction, observations: Iterable[Observation]) -> list[Ob
     for key, group in by_audience.items():
         if (audience_id := await audiences.find(tx, key)) is None:
             continue
-        topics = [o.topic_key for o in group if o.topic_key]
-        for column, values in {
-            "topic_key": topics,
-            "fingerprint": [o.fingerprint for o in group if not o.topic_key],
+        for same, values in {
+            "topic_key = ANY($2) AND topic_key IS NOT NULL": [o.topic_key for o in group if o.topic_key],
+            "fingerprint = ANY($2) AND topic_key IS NULL": [o.fingerprint for o in group if not o.topic_key],
         }.items():
             if values:
                 # `+ 0` keeps a planner with poor statistics from reading the whole audience.
-                where = f"{column} = ANY($2) AND {column} IS NOT NULL AND status = 'active' AND audience_id + 0 = $1"
+                where = f"{same} AND status = 'active' AND audience_id + 0 = $1"
                 found += await tx.fetch(f"SELECT id FROM observations WHERE {where}", audience_id, values)
     return await rows.select(tx, "o.id = ANY($1)", [row[0] for row in found]) if found else []
 

@@ -32,8 +32,8 @@ _EDGES = """
     SELECT e.{near}, e.type, e.source_id, e.target_id, (SELECT min(c.id) FROM chunks c WHERE c.observation_id = e.{far}
         AND c.audience_id + 0 = ANY($2))
     FROM edges e WHERE e.{near} = ANY($1) AND e.valid_from <= $3 AND (e.valid_until IS NULL OR e.valid_until > $3)
-        AND EXISTS (SELECT 1 FROM visible_audiences a WHERE a.id = e.source_audience_id)
-        AND EXISTS (SELECT 1 FROM visible_audiences a WHERE a.id = e.target_audience_id)
+        AND EXISTS (SELECT 1 FROM visible_audiences a WHERE a.id = e.source_audience_id + 0)
+        AND EXISTS (SELECT 1 FROM visible_audiences a WHERE a.id = e.target_audience_id + 0)
 """
 _BOTH_WAYS = " UNION ALL ".join(
     _EDGES.format(near=near, far=far) for near, far in [("source_id", "target_id"), ("target_id", "source_id")]

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -42,6 +42,10 @@ class Chunk:
     tokens: bytes = b""
 
 
+Embedded = Mapping[str, tuple[Floats, bytes]]
+"""The vector and the token vectors of texts that need not be embedded again."""
+
+
 class Entry(NamedTuple):
     """An observation on its way into the index."""
 
@@ -58,7 +62,20 @@ class Indexer:
         self._embedder = embedder
         self._vectors = vectors
 
-    async def prepare(self, documents: Iterable[Document]) -> dict[Document, list[Chunk]]:
+    async def embedded(self, tx: Transaction, observation_ids: list[str]) -> Embedded:
+        """What observations that the caller has read hold now, so that a revision pays only for what it changes."""
+        sql = """
+            SELECT (SELECT o.title FROM observations o WHERE o.id = c.observation_id), c.passage, e.vector, e.tokens
+            FROM chunks c LEFT JOIN embeddings e ON e.chunk_id = c.id AND e.model = $2
+            WHERE c.observation_id = ANY($1)"""
+        rows = await tx.fetch(sql, observation_ids, self._embedder.model)
+        return {
+            _text(row[0], row[1]): (np.frombuffer(row[2], "<f2").astype(np.float32), row[3]) for row in rows if row[2]
+        }
+
+    async def prepare(
+        self, documents: Iterable[Document], known: Embedded | None = None
+    ) -> dict[Document, list[Chunk]]:
         """The slow part, which needs no transaction. If the embedder fails, the words are indexed all the same."""
         prepared: dict[Document, list[Chunk]] = {document: [] for document in documents}
         pieces = [(document, passage) for document in prepared for passage in passages(document.content)]
@@ -66,10 +83,13 @@ class Indexer:
         for start in range(0, len(pieces), _EMBED_AT_ONCE):
             chunks = []
             for document, passage in pieces[start : start + _EMBED_AT_ONCE]:
-                chunks.append(chunk := _chunk(document, passage))
-                prepared[document].append(chunk)
+                prepared[document].append(chunk := _chunk(document, passage))
+                if known and chunk.text in known:
+                    chunk.vector, chunk.tokens = known[chunk.text]
+                else:
+                    chunks.append(chunk)
                 await asyncio.sleep(0)
-            embedding = embedding and await self._embed(chunks)
+            embedding = embedding and (not chunks or await self._embed(chunks))
         return prepared
 
     async def _embed(self, chunks: list[Chunk]) -> bool:
@@ -152,8 +172,12 @@ class Indexer:
         await tx.execute("DELETE FROM chunks WHERE id = ANY($1)", ids)
 
 
+def _text(title: str | None, passage: str) -> str:
+    return f"{title}\n{passage}" if title else passage
+
+
 def _chunk(document: Document, passage: str) -> Chunk:
-    text = f"{document.title}\n{passage}" if document.title else passage
+    text = _text(document.title, passage)
     words = terms(text)
     words += set(terms(" ".join([*document.tags, document.author or ""]))).difference(words)
     titles = names.titles(document.title)

@@ -35,6 +35,11 @@ def _translate(sql: str) -> str:
     return re.sub(r"\$(\d+)", r"?\1", sql).replace("string_agg(", "group_concat(")
 
 
+def _bounds(projects: frozenset[str] | None) -> tuple[str, str | bytes]:
+    """A range that holds the granted projects, so that an index finds one among many. A blob sorts after any text."""
+    return ("", b"") if projects is None else (min(projects, default=""), max(projects, default=""))
+
+
 class _Connection:
     """Calls run in order on one thread, so a rollback always follows the statement that a cancelled caller left."""
 
@@ -50,12 +55,14 @@ class _Connection:
         db.create_function("bound_tenant", 0, lambda: "local", deterministic=True)
         db.create_function("bound_workspace", 0, lambda: "local", deterministic=True)
         db.create_function("may_see", 3, lambda *audience: self.principal.may_see(*audience))
+        db.create_function("granted_bound", 1, lambda end: _bounds(self.principal.projects)[end])
         db.create_function("has_tag", 2, lambda tags, tag: tag in json.loads(tags), deterministic=True)
         db.executescript(
             """PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
             PRAGMA cache_size = -16000; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864;
             CREATE TEMP VIEW visible_audiences AS
-                SELECT * FROM audiences WHERE may_see(project, classification, personal_to);"""
+                SELECT * FROM audiences WHERE may_see(project, classification, personal_to)
+                    AND project BETWEEN (SELECT granted_bound(0)) AND (SELECT granted_bound(1));"""
         )
 
     def _run(self, call: Callable[[], T]) -> "asyncio.Future[T]":
