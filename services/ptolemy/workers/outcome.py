@@ -1,6 +1,7 @@
 """A finished Worker as an observation.
 
-An answer quotes whole sentences, so each names the Worker, and the first holds the whole cause.
+An answer quotes the sentence that best fits the question, with its neighbours under the same heading. So the first
+sentence stands alone, and holds the name and the whole cause.
 """
 
 import re
@@ -23,6 +24,7 @@ _ENDINGS = {
     Phase.CANCELLED: "was cancelled",
     Phase.STAGE1_PASSED: "passed Stage 1",
 }
+_OPENER = re.compile(r"(?:^|(?<=; ))(?:The|That|There|It|Its|Attempt|Someone)\b")
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # The most telling first. A runner's last line is usually only a count.
 _CAUSES = (
@@ -43,9 +45,9 @@ def outcome_of(worker: Worker, report: Report, mask: Mask | None) -> Draft:
     """Without a mask it leaves out the log and the task's text."""
     assert report.project
     lines = _last_lines(mask.tail(worker.status.log or "")) if mask and report.phase == Phase.FAILED else []
-    parts = [_verdict(report, lines), " ".join(_circumstances(worker, report, mask))]
+    parts = [_verdict(report, lines), "## Details", " ".join(_circumstances(worker, report, mask))]
     if lines:
-        parts.append("\n".join([f"The log of {report.name} ended with:", "```", *lines[-LOG_LINES:], "```"]))
+        parts.append("\n".join(["Its log ended with:", "```", *lines[-LOG_LINES:], "```"]))
     return Draft(
         project=report.project,
         title=f"Worker {report.name} {_ENDINGS[report.phase]}",
@@ -59,27 +61,26 @@ def outcome_of(worker: Worker, report: Report, mask: Mask | None) -> Draft:
 
 
 def _verdict(report: Report, lines: list[str]) -> str:
-    said = f"Worker {report.name} {_ENDINGS[report.phase]}"
+    said = f"The change by Worker {report.name} {_ENDINGS[report.phase]}"
     if report.phase == Phase.MERGED:
         return f"{said} into {report.base}" + (f" as the commit {c[:12]}." if (c := report.merge_commit) else ".")
     if report.phase != Phase.FAILED:
         return f"{said}."
     cause = next((line for pattern in _CAUSES for line in reversed(lines) if pattern.search(line)), None)
-    because = _clause(report.message or report.reason or "of an unknown fault")
-    return f"{said} because {because}" + (f": {_clause(cause)}." if cause else ".")
+    because = _OPENER.sub(lambda word: word[0].lower(), _clause(report.message or report.reason or "of a fault"))
+    return f"{said} because {because}" + (f"; the log says: {_clause(cause)}." if cause else ".")
 
 
 def _circumstances(worker: Worker, report: Report, mask: Mask | None) -> Iterator[str]:
-    task, name = worker.spec.task, report.name
+    task = worker.spec.task
     if mask and task.prompt:
-        yield f"The task of {name} was: {_clause(mask(task.prompt.text))}."
+        yield f"The task of {report.name} was: {_clause(mask(task.prompt.text))}."
     elif mask and task.command:
-        yield f"The task of {name} was the command {_clause(mask(shlex.join(task.command)))}."
+        yield f"The task of {report.name} was the command {_clause(mask(shlex.join(task.command)))}."
     where = f"the branch {report.branch} of " if report.branch else ""
-    yield f"Worker {name} worked on {where}{report.repository}, with the base {report.base}."
+    yield f"It worked on {where}{report.repository}, with the base {report.base}."
     if report.reason:
-        attempts = f", after {report.attempt} attempts" if report.attempt > 1 else ""
-        yield f"The status of {name} gave the code {report.reason}{attempts}."
+        yield f"Its status gave the code {report.reason}."
 
 
 def _last_lines(text: str) -> list[str]:

@@ -106,6 +106,7 @@ async def test_it_waits_out_its_quota(bench):
     assert (await bench.work(bench.worker(steps=2))).code == 0
 
 
+@pytest.mark.slow
 async def test_a_long_history_fits_the_context_behind_the_same_fixed_part(bench, checkout):
     bench.waker.context = 1500
     for n in range(24):
