@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from scripts.images import ROOT, hub_arguments
+from scripts.images import GIT_SERVER, ROOT, hub_arguments
 from scripts.tools import CACHE, MODEL
 
 NAME = "ptolemy"
@@ -22,6 +22,7 @@ def docker_runs() -> bool:
 
 class Kind:
     models_folder = "/models"
+    image_without_a_shell = "registry.k8s.io/pause:3.10"
 
     def __init__(self) -> None:
         if not shutil.which("kind"):
@@ -47,6 +48,11 @@ class Kind:
         subprocess.run(["kind", "delete", "cluster", "--name", NAME, "--kubeconfig", KUBECONFIG], check=True)
         KUBECONFIG.unlink(missing_ok=True)
 
+    def kill_api_server(self) -> None:
+        """The kubelet starts it again."""
+        stop = "crictl stop $(crictl ps --quiet --name kube-apiserver)"
+        subprocess.run(["docker", "exec", f"{NAME}-control-plane", "sh", "-c", stop], check=True)
+
     def prefix(self) -> list[str]:
         return ["env", f"KUBECONFIG={KUBECONFIG}"]
 
@@ -60,6 +66,12 @@ class Kind:
             "image": {"repository": "localhost/ptolemy", "tag": tag},
             "brains": {"cudaImage": defaults["brains"]["cpuImage"]},
         }
+
+    def load_git_server(self) -> str:
+        image = "localhost/git-server:1"
+        subprocess.run(["docker", "build", "-q", "-f", GIT_SERVER, "-t", image, GIT_SERVER.parent], check=True)
+        subprocess.run(["kind", "load", "docker-image", "--name", NAME, image], check=True)
+        return image
 
     def new_volume_folder(self) -> str | None:
         """kind provisions volumes by itself."""

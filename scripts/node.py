@@ -16,6 +16,7 @@ STATE = CACHE / "node"
 
 class Node:
     models_folder = str(MODEL.parent)
+    image_without_a_shell = "localhost/pause:1"
 
     def running(self) -> bool:
         return subprocess.run([SCRIPT, "running", STATE]).returncode == 0
@@ -31,25 +32,38 @@ class Node:
     def down(self) -> None:
         subprocess.run([SCRIPT, "down", STATE], check=True)
 
+    def kill_api_server(self) -> None:
+        """It starts again by itself. The number is that of the node's own process namespace."""
+        pid = (STATE / "kube-apiserver.pid").read_text().strip()
+        subprocess.run([*self.prefix(), "bash", "-c", f"kill -KILL {int(pid)}"], check=True)
+
     def prefix(self) -> list[str]:
         return [str(SCRIPT), "run", str(STATE)]
 
     def load_images(self) -> dict[str, Any]:
         """Build and import what the node lacks, and return the chart values that name it."""
         ptolemy, postgres, llama = images.ptolemy(), images.standin("postgres"), images.standin("llama")
-        ctr = [*self.prefix(), "ctr", "-n", "k8s.io"]
-        present = subprocess.check_output([*ctr, "images", "list", "-q"], text=True).split()
-        for image in {ptolemy, postgres, llama} - set(present):
-            archive = STATE / "image.tar"
-            images.export(image, archive, subprocess.check_output([*ctr, "content", "list", "-q"], text=True).split())
-            subprocess.run([*ctr, "images", "import", archive], check=True, stdout=subprocess.DEVNULL)
-            archive.unlink()
+        self._import(ptolemy, postgres, llama)
         repository, tag = ptolemy.split(":")
         return {
             "image": {"repository": repository, "tag": tag},
             "postgresql": {"image": postgres},
             "brains": {"cpuImage": llama, "cudaImage": llama},
         }
+
+    def load_git_server(self) -> str:
+        image = images.git_server()
+        self._import(image)
+        return image
+
+    def _import(self, *wanted: str) -> None:
+        ctr = [*self.prefix(), "ctr", "-n", "k8s.io"]
+        present = subprocess.check_output([*ctr, "images", "list", "-q"], text=True).split()
+        for image in set(wanted) - set(present):
+            archive = STATE / "image.tar"
+            images.export(image, archive, subprocess.check_output([*ctr, "content", "list", "-q"], text=True).split())
+            subprocess.run([*ctr, "images", "import", archive], check=True, stdout=subprocess.DEVNULL)
+            archive.unlink()
 
     def new_volume_folder(self) -> str | None:
         """The node has no provisioner, so its volumes are folders made in advance."""

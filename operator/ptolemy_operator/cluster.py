@@ -69,7 +69,7 @@ class Cluster:
 
     async def replace_status(self, plural: str, name: str, uid: str, status: Json) -> None:
         """All of it, and only that very resource's."""
-        steps = [
+        steps: list[Json] = [
             {"op": "test", "path": "/metadata/uid", "value": uid},
             {"op": "add", "path": "/status", "value": status},
         ]
