@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ptolemy.resources.worker import Worker
 from ptolemy.settings.workers import WorkerSettings
-from ptolemy_operator.worker.pods import bounds, manifests
+from ptolemy_operator.worker.pods import bounds, diagnosis, manifests
 from ptolemy_operator.worker.pods.sandbox import command_line
 from ptolemy_operator.worker.pods.transcript import PASSED_ON, TAIL, Transcript
 from ptolemy_operator.worker.ports import Fault
@@ -94,6 +94,21 @@ def test_a_lock_has_one_pod_name_whoever_holds_it():
         return manifests.pod(worker(name=holder), "stage2", lock, holder)["metadata"]["name"]
 
     assert name("a", "shop") == name("b", "shop") != name("a", "Shop")
+
+
+@pytest.mark.parametrize(
+    ("state", "reason", "passing"),
+    [
+        ({"waiting": {"reason": "ErrImagePull", "message": "python:3.503: not found"}}, "ImageNotPulled", False),
+        ({"waiting": {"reason": "ErrImagePull", "message": "pull QPS exceeded"}}, "ImageNotPulled", True),
+        ({"terminated": {"reason": "OOMKilled", "exitCode": 137}}, "OutOfMemory", False),
+        ({"terminated": {"reason": "Unknown", "exitCode": 255}}, "PodLost", True),
+    ],
+)
+def test_only_what_is_not_the_workers_fault_is_tried_again(state, reason, passing):
+    status = {"containerStatuses": [{"name": "work-0", "state": state}]}
+    fault = diagnosis.trouble(manifests.pod(worker(), "stage1", None, "0") | {"status": status})
+    assert (fault.reason, fault.passing) == (reason, passing)
 
 
 TEXT = st.text(st.sampled_from("'\"\\\n $`;*~é") | st.characters(codec="utf-8", exclude_characters="\0"))

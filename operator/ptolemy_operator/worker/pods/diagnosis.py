@@ -1,11 +1,14 @@
 """What a work pod's status says is wrong, in words for the Worker's status."""
 
+import re
+
 from ptolemy_operator.cluster import Json
 from ptolemy_operator.worker.pods.manifests import SERVICE
 from ptolemy_operator.worker.ports import Fault
 
 NEEDS = "a Worker's image needs sh, tar and sleep"
 _NO_IMAGE = ("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName")
+_BUSY = re.compile(r"QPS exceeded|too ?many ?requests|i/o timeout|handshake timeout|: 50[0234] ", re.IGNORECASE)
 _NOT_CREATED = ("CreateContainerConfigError", "CreateContainerError", "RunContainerError")
 
 
@@ -43,7 +46,8 @@ def late(pod: Json, limit: str) -> Fault:
 def _of_container(status: Json, image: str) -> Fault | None:
     waiting, ended = status["state"].get("waiting", {}), status["state"].get("terminated")
     if waiting.get("reason") in _NO_IMAGE:
-        return Fault("ImageNotPulled", f'the image "{image}" cannot be pulled: {waiting.get("message", "")}')
+        why = waiting.get("message", "")
+        return Fault("ImageNotPulled", f'the image "{image}" cannot be pulled: {why}', passing=bool(_BUSY.search(why)))
     if not ended and waiting.get("reason") not in _NOT_CREATED:
         return None
     state = ended or waiting
