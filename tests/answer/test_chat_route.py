@@ -46,6 +46,17 @@ async def test_with_too_little_evidence_it_gives_up(client, project, contents):
     assert reply["steps"][-1]["action"] == "give_up"
 
 
+async def test_a_note_on_another_subject_is_not_the_answer(client, project):
+    async def ask():
+        question = {"query": "What port does billing listen on?", "project_id": project}
+        return (await client.post("/chat", json=question)).json()
+
+    await save(client, project, ["Checkout listens on port 9000.", "Billing is written in Go."])
+    assert (await ask())["gave_up"]
+    right = await save(client, project, ["The port of billing is 8443."])
+    assert (await ask())["citations"] == right
+
+
 async def test_it_gives_up_on_a_name_that_nothing_mentions(client, project):
     await save(client, project, [*FACTS, "The gateway listens on port 9000."])
     assert (await chat(client, project, "Which port does Kafka listen on?"))["gave_up"]

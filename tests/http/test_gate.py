@@ -57,6 +57,7 @@ async def test_an_oversized_body_is_refused_whether_or_not_it_declares_its_lengt
     ("path", "status"),
     [
         ("/api/search?q=%20", 400),
+        ("/api/search?q=x&project_id=p", 400),
         ("/api/search?q=x&limit=0", 400),
         ("/api/observations/7", 400),
         ("/nowhere", 404),

@@ -8,6 +8,7 @@ from ptolemy.access import Principal
 from ptolemy.answer.evidence import Asked, Evidence, gather
 from ptolemy.answer.follow_up import Message, Reading, readings
 from ptolemy.answer.kinds import Kind, kind_asked
+from ptolemy.answer.subjects import on_subject
 from ptolemy.answer.sufficiency import is_enough
 from ptolemy.retrieval.results import Retrieval
 from ptolemy.retrieval.search import Search
@@ -46,6 +47,7 @@ class Finder:
 
     async def find(self, query: str) -> Finding:
         retrieval = await self.search.find(self.principal, self.project, query, self.k)
+        retrieval = replace(retrieval, hits=on_subject(retrieval))
         known = f"{self.project} {self.principal.subject}"
         found = Finding(query, retrieval, is_enough(retrieval, self.min_confidence, known))
         if not found.enough and (kind := kind_asked(retrieval.question)):

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from ptolemy.http.caller import Caller
 from ptolemy.retrieval.results import Hit, Summary, Trace
@@ -12,6 +12,8 @@ from ptolemy.text import Name, Question
 
 
 class SearchQuery(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt `project` must not search the default one
+
     q: Question
     project: Name | None = None
     subject_id: Name | None = None

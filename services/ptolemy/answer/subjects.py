@@ -1,0 +1,27 @@
+"""A note on the port of checkout matches "What port does billing listen on?" in all but the one word that matters."""
+
+import re
+
+from ptolemy.retrieval.results import Hit, Retrieval
+from ptolemy.retrieval.terms import terms
+
+_SUBJECT = re.compile(r"\b(?:does|did) (?:(?:the|our|my) )?([\w-]+)", re.IGNORECASE)
+
+
+def on_subject(retrieval: Retrieval) -> list[Hit]:
+    """The hits, less those that say just what is asked of something else; none if the subject's own say nothing of it.
+
+    A subject that no hit names may be another word for what they do name, so then all of them stay.
+    """
+    match = _SUBJECT.search(retrieval.question)
+    subject = set(terms(match[1])) if match else set()
+    rest = set(terms(retrieval.question)) - subject
+    if not subject or len(rest) < 2:
+        return retrieval.hits
+    held = [(hit, set(terms(f"{hit.title or ''} {hit.author or ''} {hit.passage}"))) for hit in retrieval.hits]
+    own = [words for _, words in held if subject <= words]
+    # A turn of a conversation often leaves its subject to the turns around it.
+    others = {hit.id for hit, words in held if rest <= words and not subject & words and not hit.session_id}
+    if not own or not others:
+        return retrieval.hits
+    return [hit for hit in retrieval.hits if hit.id not in others] if any(rest & words for words in own) else []
