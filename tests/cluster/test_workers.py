@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 import yaml
 
-from scripts.cluster import API, NAMESPACE, ROOT, CommandFailed, eventually
+from scripts.cluster import API, NAMESPACE, ROOT, WORKERS, CommandFailed, eventually
 from scripts.cluster_workers import WITNESSED, bash, secret
 
 pytestmark = pytest.mark.cluster
@@ -122,12 +122,15 @@ def test_a_change_that_always_fails_has_bounded_attempts_and_keeps_its_branch_an
     assert PASSWORD not in json.dumps(status)
 
 
-def test_an_outcome_reaches_the_projects_memory(ran, cluster):
+def test_chat_can_say_why_a_change_failed_and_the_api_has_its_log(ran, cluster):
     def saved():
         return cluster.http("GET", f"{API}/api/observations?project=workers").json()["observations"]
 
     [outcome] = [each for each in eventually(saved, "the outcome") if "always-red" in json.dumps(each)]
     assert PASSWORD not in json.dumps(outcome)
+    assert cluster.chat("workers", "Why did the Worker always-red fail?")["citations"] == [outcome["id"]]
+    pieces = cluster.http("GET", f"{API}/api/workers/{WORKERS}/always-red/log").json()["pieces"]
+    assert "".join(piece["text"] for piece in pieces).count("red with ***") == 2
 
 
 def test_a_rejected_push_is_not_merged_and_keeps_its_branch(ran):
