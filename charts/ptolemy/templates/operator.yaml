@@ -35,7 +35,8 @@ spec:
       serviceAccountName: {{ include "ptolemy.name" . }}-operator
       containers:
         - name: operator
-          command: [python, -m, ptolemy_operator]
+          {{- /* A cancelled git leaves orphans, which the shell reaps as process 1 and Python would not. */}}
+          command: [sh, -c, "trap 'kill $!; wait $!; exit' TERM; python -m ptolemy_operator & wait $!"]
           terminationMessagePolicy: FallbackToLogsOnError
           {{- include "ptolemy.container" (list . .Values.operator.resources) | nindent 10 }}
             - {name: mirrors, mountPath: /var/lib/ptolemy}
