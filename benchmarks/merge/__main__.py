@@ -68,13 +68,16 @@ def drain(workers: Workers, count: int, stage2: float, batch: int, bad: int | No
             print(file=gate.stdin, flush=True)
             patience = f"--timeout={int(count * (2 * stage2 + 30))}s"
             workers.kubectl("wait", "workers", *names, "--for=condition=Finished", patience)
-            turns, load = json.loads(gate.communicate()[0]), os.getloadavg()[0]
+            # A line, since kubectl fails to close a stdin that has been idle for minutes.
+            turns, load = json.loads(gate.communicate("\n")[0]), os.getloadavg()[0]
         for name, status in workers.finished(*names).items():
             if (status["reason"] != "Stage2Failed") if name == culprit else (status["phase"] != "Merged"):
                 raise RuntimeError(f"{name} ended wrongly: {status}")
         if set(hosted.git("ls-tree", "--name-only", "main").split()) != {"README.md", *names} - {culprit}:
             raise RuntimeError("the base does not hold exactly the good changes")
-        return Drain(turns, len(hosted.history()) - 1, load)
+        drained = Drain(turns, len(hosted.history()) - 1, load)
+        progress(json.dumps(drained.row()))
+        return drained
     finally:
         workers.kubectl("delete", "workers", *names, "--ignore-not-found", "--wait=false")
 

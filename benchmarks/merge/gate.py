@@ -1,4 +1,4 @@
-"""Runs in a pod of the release: holds the merge lock until a line arrives, then watches who holds it until stdin ends.
+"""Runs in a pod of the release: holds the merge lock until a line arrives, then watches who holds it until the next.
 
 It prints each turn's start and end, in seconds since it let go, as PostgreSQL showed them.
 """
@@ -28,7 +28,7 @@ async def main() -> None:
         print("held", flush=True)
         await asyncio.to_thread(sys.stdin.readline)
     began, turns = time.monotonic(), dict[int, list[float]]()
-    ended = asyncio.create_task(asyncio.to_thread(sys.stdin.read))
+    ended = asyncio.create_task(asyncio.to_thread(sys.stdin.readline))
     while not ended.done():
         if (holder := await connection.fetchval(HOLDER)) not in (None, own):
             now = time.monotonic() - began
