@@ -25,7 +25,7 @@ test: lint tools
 	$(BIN)/python -m pytest $(ARGS)
 
 test-fast: tools
-	$(BIN)/python -m pytest -m "not cluster and not llama and not slow" $(ARGS)
+	$(BIN)/python -m pytest -m "not cluster and not llama and not slow" -k "not postgres" $(ARGS)
 
 cluster: tools
 	$(CLUSTER) demo
