@@ -61,7 +61,7 @@ def worth_reading(asked: Asked, evidence: list[Evidence]) -> list[Evidence]:
     kept: list[Evidence] = []
     covered: set[str] = set()
     for item in evidence:
-        found = asked.weights.keys() & terms(f"{item.hit.title or ''} {item.hit.passage}")
+        found = asked.weights.keys() & item.hit.own_terms
         if (
             not kept
             or found - covered

@@ -12,7 +12,6 @@ from ptolemy.answer.subjects import on_subject
 from ptolemy.answer.sufficiency import is_enough
 from ptolemy.retrieval.results import Retrieval
 from ptolemy.retrieval.search import Search
-from ptolemy.retrieval.terms import terms
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,7 @@ class Finding:
 
     def held(self, among: int) -> set[str]:
         """The terms of the first hits."""
-        hits = self.retrieval.hits[:among]
-        return {term for hit in hits for term in terms(f"{hit.title or ''} {hit.author or ''} {hit.passage}")}
+        return {term for hit in self.retrieval.hits[:among] for term in hit.all_terms}
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,10 +18,10 @@ def on_subject(retrieval: Retrieval) -> list[Hit]:
     rest = set(terms(retrieval.question)) - subject
     if not subject or len(rest) < 2:
         return retrieval.hits
-    held = [(hit, set(terms(f"{hit.title or ''} {hit.author or ''} {hit.passage}"))) for hit in retrieval.hits]
-    own = [words for _, words in held if subject <= words]
+    hits = retrieval.hits
+    own = [hit.all_terms for hit in hits if subject <= hit.all_terms]
     # A turn of a conversation often leaves its subject to the turns around it.
-    others = {hit.id for hit, words in held if rest <= words and not subject & words and not hit.session_id}
+    others = {hit.id for hit in hits if rest <= hit.all_terms and not subject & hit.all_terms and not hit.session_id}
     if not own or not others:
-        return retrieval.hits
-    return [hit for hit in retrieval.hits if hit.id not in others] if any(rest & words for words in own) else []
+        return hits
+    return [hit for hit in hits if hit.id not in others] if any(rest & words for words in own) else []

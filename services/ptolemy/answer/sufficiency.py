@@ -1,6 +1,7 @@
 """Whether what was found is enough to try an answer. It is decided before the Brain is woken."""
 
 import re
+from itertools import chain
 
 from ptolemy.retrieval.languages import without_function_words
 from ptolemy.retrieval.results import Retrieval
@@ -37,13 +38,13 @@ def _shares_only_a_language(retrieval: Retrieval) -> bool:
     asked = terms(without_function_words(retrieval.question))
     if asked == terms(retrieval.question):
         return False
-    held = {term[:_ROOT] for hit in retrieval.hits for term in terms(f"{hit.title or ''} {hit.passage}")}
+    held = {term[:_ROOT] for hit in retrieval.hits for term in hit.own_terms}
     return held.isdisjoint(term[:_ROOT] for term in asked)
 
 
 def _is_about_strangers(question: str, retrieval: Retrieval, known: str) -> bool:
     """Notes on the ports of other services are very like a question on Kafka's port, and do not answer it."""
     names = {term for name in _NAME.findall(question) if not _DATES.fullmatch(name) for term in terms(name)}
-    texts = (f"{known} {hit.title or ''} {hit.author or ''} {hit.passage}" for hit in retrieval.hits)
+    held = chain(terms(known), (term for hit in retrieval.hits for term in hit.all_terms))
     starts = tuple(names)  # Postgres is PostgreSQL, and Mel is Melanie
-    return bool(names) and not any(term.startswith(starts) for text in texts for term in terms(text))
+    return bool(names) and not any(term.startswith(starts) for term in held)

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
+
+from ptolemy.retrieval.terms import terms
 
 Tier = Literal["direct_factual", "semantic_hybrid", "multi_hop_graph", "architectural_global"]
 Stage = Literal["lexical", "dense", "rrf_maxsim", "cues", "session", "graph_ppr", "community_summary", "crag"]
@@ -26,6 +29,16 @@ class Hit(BaseModel):
     created_at: datetime
     scores: dict[str, float] = Field(description="What each stage added to the score.")
     passage: str = Field(exclude=True)
+
+    @cached_property
+    def own_terms(self) -> frozenset[str]:
+        """Of its title and its passage."""
+        return frozenset(terms(f"{self.title or ''} {self.passage}"))
+
+    @cached_property
+    def all_terms(self) -> frozenset[str]:
+        """Its own, and its author's name."""
+        return self.own_terms.union(terms(self.author or ""))
 
 
 class Summary(BaseModel):

@@ -36,12 +36,12 @@ class Search:
                 scope = await resolve(tx, project, self._tools.embedder.model)
                 best = Attempt(self._tools, tx, scope, query.read(question))
                 await best.run(embedding, limit)
-                confidence, refinements = best.confidence, 0
-                unsure = self._tools.settings.crag and confidence < _REFINE_BELOW and not best.communities
+                refinements = 0
+                unsure = self._tools.settings.crag and best.confidence < _REFINE_BELOW and not best.communities
                 if unsure and scope.audiences and (second := await self._refined(tx, scope, best, limit)):
                     refinements = 1
-                    if second.confidence > confidence:
-                        best, confidence = second, second.confidence
+                    if second.confidence > best.confidence:
+                        best = second
                     best.stages["crag"] = StageReport(name="crag", status="ok", count=int(best is second))
         trace = Trace(
             tier=best.tier,
@@ -50,7 +50,7 @@ class Search:
             degraded=[f"{stage}_unavailable" for stage in best.failed],
         )
         summaries = [community.summary for community in best.communities]
-        return Retrieval(_hits(best, project, limit), trace, confidence, best.query.text, best.idf, summaries)
+        return Retrieval(_hits(best, project, limit), trace, best.confidence, best.query.text, best.idf, summaries)
 
     async def _refined(self, tx: Transaction, scope: Scope, first: Attempt, limit: int) -> Attempt | None:
         if not (question := await respell(tx, scope, first.query.text, first.heads, first.embedding)):
