@@ -105,6 +105,13 @@ async def test_fifty_callers_in_two_replicas_share_one_load_though_the_first_han
     assert await asyncio.gather(*rest) == ["http://server-2"] * 49
 
 
+async def test_a_model_that_has_loaded_when_its_address_shows_is_ready_in_that_same_step(uncontrolled):
+    await uncontrolled.controller.step()
+    assert (uncontrolled.starts, uncontrolled.controller.endpoint) == (1, None)
+    await uncontrolled.controller.step()
+    assert uncontrolled.controller.endpoint == "http://server-1"
+
+
 async def test_a_response_outlasts_the_idle_time_and_the_lease_s_own_term(scene, until, monkeypatch):
     monkeypatch.setattr(lease, "RENEW", 0.05)
 

@@ -101,12 +101,11 @@ class Controller:
         desired = Desired(launch.revision, plan.idle_ttl, plan.suspend, refusal, awaiting=verdict.effect == "ask")
         desired = replace(desired, gives_way_to=self.gives_way_to, stands_in=earlier is not None)
         server = await self._watchdog.check(await self._launcher.observe(), self.endpoint)
+        await self._note_if_loaded(server)
         async with self._database.read(SYSTEM) as tx:
             before = await brains.read(tx, self._name)
             if ordered := bool(server) and await hibernation.is_requested(tx, self._name):
                 desired = replace(desired, idle_ttl=0)
-            if server != self._loaded:
-                self._loaded = None
             if server and server.stage == "loading" and (self._loaded or (before and before.endpoint == server.url)):
                 server = replace(server, stage="ready")
             decision = await self._decide(tx, desired, before, server)
@@ -135,6 +134,12 @@ class Controller:
             await self._launcher.adopt(launch)
         await self._report(plan, decision.state, shown(desired, decision.state))
         return server
+
+    async def _note_if_loaded(self, server: Server | None) -> None:
+        """A small model has loaded by the time its pod shows an address; its callers must not wait for a report."""
+        if server != self._loaded:
+            url = server.url if server and server.stage == "loading" else None
+            self._loaded = server if url and url != self.endpoint and await self._probe(url) else None
 
     async def _last_allowed(self, refused: Launch) -> Launch | None:
         async with self._database.read(SYSTEM) as tx:
