@@ -10,6 +10,7 @@ import socket
 import ssl
 import statistics
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -22,6 +23,7 @@ import httpx
 ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 POLL = 0.01
 PATIENCE = 120
+SETTLE = 0.3
 WARM_PAIRS = 15
 PORT = 8080
 
@@ -61,6 +63,13 @@ class Driver:
         )
         self._space = f"namespaces/{(ACCOUNT / 'namespace').read_text()}"
         self._pods = f"/api/v1/{self._space}/pods"
+        self._beat = time.monotonic()
+        threading.Thread(target=self._follow_kubelet, daemon=True).start()
+
+    def await_phase(self, phase: float) -> None:
+        """Sleep until this far into the kubelet's next second, since that alone moves a start by up to a second."""
+        time.sleep(SETTLE)
+        time.sleep((self._beat + phase - time.monotonic()) % 1)
 
     def first_token(self, host: str, port: int, key: str) -> float:
         """The clock's reading when it came. Every side gets this request, on a new connection."""
@@ -121,6 +130,15 @@ class Driver:
         names = [pod["metadata"]["name"] for pod in self._api.get(self._pods).json()["items"]]
         return not any(name.startswith((f"brain-{self._name}", f"{self._name}-")) for name in names)
 
+    def _follow_kubelet(self) -> None:
+        """It reports a new pod's address on a beat."""
+        seen = set()
+        with self._api.stream("GET", self._pods, params={"watch": "true"}) as watch:
+            for line in watch.raise_for_status().iter_lines():
+                if address(line) and (uid := json.loads(line)["object"]["metadata"]["uid"]) not in seen:
+                    self._beat = time.monotonic()
+                    seen.add(uid)
+
     def _scale(self, replicas: int) -> None:
         self._api.patch(
             f"/apis/apps/v1/{self._space}/deployments/{self._name}-scaled/scale",
@@ -131,13 +149,13 @@ class Driver:
 
 def main() -> None:
     orders = json.load(sys.stdin)
-    driver, chance = Driver(orders), random.Random(0)
+    driver, rounds, offset = Driver(orders), orders["rounds"], random.random()
     sides = [driver.ptolemy, driver.floor, driver.deployment]
-    for number in range(orders["rounds"]):
+    for number, step in enumerate(random.sample(range(rounds), rounds)):
         seconds: dict[str, float] = {}
         for side in sides[number % 3 :] + sides[: number % 3]:
             until(driver.is_cold, 0.2)
-            time.sleep(0.3 + chance.random())  # the kubelet works in beats of a second, and no side may ride one
+            driver.await_phase((step + offset) / rounds)
             seconds |= side()
         print(json.dumps(seconds | {"load": os.getloadavg()[0]}), flush=True)
 
