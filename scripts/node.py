@@ -21,6 +21,8 @@ class Node:
         return subprocess.run([SCRIPT, "running", STATE]).returncode == 0
 
     def up(self) -> None:
+        if CACHE.is_relative_to("/tmp"):
+            sys.exit(f"a pod's own /tmp would hide the programs in {CACHE}; set PTOLEMY_DEV_CACHE to another folder")
         install_debian_packages()
         with tempfile.TemporaryDirectory() as folder:
             pause = Path(folder, "pause.tar")
