@@ -9,6 +9,7 @@ from ptolemy.answer import code
 from ptolemy.answer.evidence import Asked, Evidence, gather
 from ptolemy.answer.follow_up import Message, Reading, readings
 from ptolemy.answer.kinds import Kind, kind_asked
+from ptolemy.answer.strangers import has_names, is_about_strangers
 from ptolemy.answer.subjects import has_subject, on_subject
 from ptolemy.answer.sufficiency import SETTLED_CONFIDENCE, is_enough
 from ptolemy.retrieval.results import Retrieval
@@ -51,17 +52,18 @@ class Finder:
 
         def so_far(confidence: float) -> None:
             nonlocal settled
-            if settled := confidence >= max(SETTLED_CONFIDENCE, self.min_confidence) and not has_subject(query):
+            settled = confidence >= max(SETTLED_CONFIDENCE, self.min_confidence) and not has_subject(query)
+            if settled and not has_names(query):
                 on_enough()
 
         retrieval = await self.search.find(self.principal, self.project, query, self.k, so_far)
+        is_strange = is_about_strangers(retrieval, known=f"{self.project} {self.principal.subject}")
         retrieval = replace(retrieval, hits=on_subject(retrieval))
-        known = f"{self.project} {self.principal.subject}"
-        enough = (settled and bool(retrieval.hits)) or is_enough(retrieval, self.min_confidence, known)
-        found = Finding(query, retrieval, enough)
+        enough = (settled and bool(retrieval.hits)) or is_enough(retrieval, self.min_confidence)
+        found = Finding(query, retrieval, enough and not is_strange)
         if not found.enough and (kind := kind_asked(retrieval.question)):
             found = await self._by_kind(found, kind)
-        if not found.enough and (symbols := code.answering(retrieval)):
+        if not (found.enough or is_strange) and (symbols := code.answering(retrieval)):
             about = {id_ for symbol in symbols for id_ in symbol.mentioned_by}
             return Finding(query, replace(retrieval, hits=[hit for hit in retrieval.hits if hit.id in about]), True)
         return found
