@@ -173,6 +173,14 @@ def test_any_damage_gives_a_file_that_the_index_accepts(path, at, length, junk):
     assert resolve([received]) == resolve([file])
 
 
+def test_a_long_run_of_python_comments_is_passed_over_but_not_one_in_a_string():
+    """Read line by line, these would pass the parser's deadline a hundred times over."""
+    comments, quoted = "# it's '''\n\n" * 60_000, "#\n" * 30
+    file = parsed("a.py", f'x = "\\"" # """\n{comments}def f():\n  """\n{quoted}# end"""\n  g()\n')
+    assert (file.error_line, file.symbols[1].start_line) == (None, 120_002)
+    assert file.symbols[1].doc.endswith("# end") and [each.target for each in file.references] == ["g"]
+
+
 def test_deep_nesting_and_long_chains_do_not_crash():
     file = parsed("a.js", "function f() {\n" * 1500 + "a" + "\n.b()" * 1500 + "}\n" * 1500 + "function last() {}\n")
     assert WIRE.validate_json(WIRE.dump_json(file)).symbols[-1].name == "last"

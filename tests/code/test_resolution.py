@@ -166,3 +166,75 @@ class App {
         *("App.two calls Store", "App.two calls Store.Store", "App.two calls Store.put"),
     }
     assert relations(tree, "imports") == {"App.java imports db/Base.java", "App.java imports db/Store.java"}
+
+
+def test_of_two_python_wildcards_the_later_wins_and_a_case_binds_its_names():
+    tree = {
+        "base.py": "class Base: ...\ndef load(): Base()\n",
+        "local.py": "from fast import *",
+        "fast.py": "def quick(): ...\nload = quick\n",
+        "main.py": """from base import *
+from local import *
+def run(): load()
+def pick(job):
+    match job:
+        case Job(step=quick): quick()
+        case [run, *pick]: run(), pick()
+""",
+    }
+    assert relations(tree) == {"load calls Base", "run calls quick"}
+
+
+def test_go_promotes_the_shallowest_method_and_a_switch_keeps_its_variables():
+    source = """package a
+type Deep struct{}; type Left struct{ Deep }; type Right struct{}; type Both struct{ Left; Right }
+func (Deep) Close() {}
+func (Right) Close() {}
+func promoted(b Both) { b.Close() }
+func switched(x Right, other Deep) { switch x := other; {}; x.Close() }
+func selected(x Right, other Deep) { select { case <-a: x := other; default: x := other }; x.Close() }
+"""
+    expected = {f"{name} calls Right.Close" for name in ("promoted", "switched", "selected")}
+    assert relations({"a.go": source}, "calls") == expected
+
+
+def test_an_exported_property_does_not_hide_the_name_that_it_wraps():
+    tree = {
+        "http.js": "function send() {}\nmodule.exports = { get: send, put: send }",
+        "a.js": "const { get } = require('./http')\nexports.get = function () { get() }",
+        "b.js": "const { put } = require('./http')\nmodule.exports = { put() { put() } }",
+        "c.js": "module.exports = function again() { require('./a').get(); require('./b').put(); again() }",
+    }
+    assert relations(tree) == {
+        *("get calls send", "put calls send"),
+        *("again calls get", "again calls put", "again calls again"),
+    }
+
+
+def test_the_most_specific_of_a_tsconfigs_paths_wins():
+    tree = {
+        "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["src/*"], "@/ui/*": ["kit/*"], "@/ui/b": ["b"]}}}',
+        **dict.fromkeys(("src/ui/a.ts", "kit/a.ts", "kit/b.ts", "b.ts"), ""),
+        "main.ts": 'import "@/ui/a"; import "@/ui/b";',
+    }
+    assert relations(tree, "imports") == {"main.ts imports kit/a.ts", "main.ts imports b.ts"}
+
+
+def test_a_rust_glob_passes_over_private_functions_unless_it_is_of_an_ancestor():
+    source = """mod a { fn load() {} }
+mod b { pub use crate::quick as load; }
+fn quick() {}
+mod c { use crate::a::*; use crate::b::*; fn run() { load(); } }
+mod tests { use super::*; fn works() { quick(); } }
+"""
+    assert relations({"lib.rs": source}) == {"c.run calls quick", "tests.works calls quick"}
+
+
+def test_a_java_pattern_hides_a_field():
+    source = """class A { void go() {} } class B { void go() {} }
+class App { A it;
+  void typed(Object o) { switch (o) { case B it -> it.go(); default -> {} } }
+  void taken(Object o) { if (o instanceof Box(B it)) it.go(); }
+  void after(Object o) { switch (o) { case B it -> {} default -> {} } it.go(); }
+}"""
+    assert relations({"App.java": source}) == {"App.typed calls B.go", "App.taken calls B.go", "App.after calls A.go"}

@@ -80,6 +80,11 @@ class Extractor:
             _COMPILED[cls] = language, query, [handler for _, handler in handlers]
         return _COMPILED[cls]
 
+    @staticmethod
+    def prepared(text: str) -> str:
+        """The text as the grammar is to see it, with every line in its place."""
+        return text
+
     def read(self, root: Node) -> None:
         _, query, handlers = self.compiled()
         cursor, frames = QueryCursor(query), self._frames

@@ -11,6 +11,7 @@ from ptolemy.code.parsed import ALL, CALLED, Kind
 
 _TEST_NAME = re.compile(r"(Test|Benchmark|Fuzz|Example)(?![a-z])").match
 _KINDS: dict[str, Kind] = {"struct_type": "struct", "interface_type": "interface"}
+_CASES = ("expression_case", "type_case", "communication_case", "default_case")
 
 
 class Go(Extractor):
@@ -96,7 +97,7 @@ class Go(Extractor):
         for name, value in declared:
             self.bind(name, value)
 
-    @on("block", "if_statement", "for_statement", "expression_case", "type_case", "type_switch_statement")
+    @on("block", "if_statement", "for_statement", "expression_switch_statement", "type_switch_statement", *_CASES)
     def block(self, node: Node) -> None:
         self.enter(node)
         if node.type == "type_switch_statement":

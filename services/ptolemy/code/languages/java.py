@@ -92,7 +92,7 @@ class Java(Extractor):
         self.hold(at, CALLED, self.value(node))
         self.enter(node, at)
 
-    @on("lambda_expression", "block", "for_statement", "catch_clause")
+    @on("lambda_expression", "block", "for_statement", "catch_clause", "switch_rule", "switch_block")
     def block(self, node: Node) -> None:
         self.enter(node, function=True)
         self.bind_pattern(node.child_by_field_name("parameters"))
@@ -107,6 +107,11 @@ class Java(Extractor):
                 self.bind(self.text(name), called(self.expression(declared)))
             else:
                 self.bind(self.text(name), self.value(node, "value_type") if node.type == "resource" else None)
+
+    @on("type_pattern", "record_pattern_component")
+    def pattern(self, node: Node) -> None:
+        if self.in_function and len(parts := node.named_children) > 1:
+            self.bind(self.text(parts[-1]), called(self.expression(parts[-2])))
 
     @on("local_variable_declaration", "field_declaration", "constant_declaration")
     def variable(self, node: Node) -> None:

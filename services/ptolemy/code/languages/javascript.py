@@ -25,6 +25,8 @@ _KINDS: dict[str, Kind] = {
 _TEST_CALL = re.compile(r"(?:\w+\.)?(it|test|describe)(?:\.(?:only|skip|concurrent|each\b.*))?", re.DOTALL).fullmatch
 _AS_ONE_STEP = str.maketrans("./", ",|")
 _EXPORTS = re.compile(r"module\.exports|(?:module\.)?exports\.([\w$]+)").fullmatch
+_PROPERTY = "property"
+"""The tag of a function that is only a property of the exports, and so is not what its bare name means."""
 _PROTOTYPE = re.compile(r"([\w$]+)\.prototype\.([\w$]+)").fullmatch
 
 
@@ -122,7 +124,8 @@ class JavaScript(Extractor):
         elif value.type == "object" and name == WHOLE:
             for each in value.named_children:
                 key, held = self.key(each) or self.text(each), each.child_by_field_name("value") or each
-                self.export(key, key if held.type in (*_FUNCTIONS, *_METHODS) else self.expression(held))
+                is_function = held.type in (*_FUNCTIONS, *_METHODS)
+                self.export(key, f"{key}/{_PROPERTY}" if is_function else self.expression(held))
         else:
             self.export(name, self.expression(value))
 
@@ -159,6 +162,14 @@ class JavaScript(Extractor):
         is_named = holder.type in ("variable_declarator", "export_statement")
         return not self.in_function and (is_named or self.field(holder, "left") == "module.exports")
 
+    def tag(self, node: Node, name: str) -> str:
+        parent = node.parent or node
+        if parent.type == "assignment_expression":
+            is_property = _EXPORTS(self.field(parent, "left")) and self.field(node, "name") != name
+        else:
+            is_property = parent.type in ("object", "pair") and self.scope is None
+        return _PROPERTY if is_property else ""
+
     @on(*_CLASSES)
     def class_(self, node: Node) -> None:
         named = self.naming(node) if node.type == "class" else None
@@ -184,12 +195,13 @@ class JavaScript(Extractor):
             at = self.define(node, "function")
         elif kind in _METHODS:
             if self.is_listed(node):
-                at = self.define(node, "method" if self.in_type() else "function", self.key(node))
+                name = self.key(node)
+                at = self.define(node, "method" if self.in_type() else "function", name, tag=self.tag(node, name))
                 this = called(f"@{self.scope}") if self.in_type() else None
         elif named := self.naming(node):
             name, owner = named
-            is_method = owner or self.in_type()
-            at = self.define(node, "method" if is_method else "function", name, prefix=f"{name} = ", owner=owner)
+            role: Kind = "method" if owner or self.in_type() else "function"
+            at = self.define(node, role, name, prefix=f"{name} = ", owner=owner, tag=self.tag(node, name))
             this = called(owner)
         self.enter(node, at, function=True)
         if kind != "arrow_function":

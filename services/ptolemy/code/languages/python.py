@@ -12,6 +12,10 @@ from ptolemy.code.parsed import ALL, CALLED, SUPER, Kind
 
 _TRANSPARENT = {"Optional", "Annotated", "Final", "ClassVar"}
 _QUOTED_NAME = re.compile(r"""["']([\w.]+)(?: \| None)?["']""").fullmatch
+_MANY_COMMENTS = re.compile(r"\n(?:[ \t\f]*+#.*+\n(?:[ \t\f]*+\n)*+){20,}+")
+_STRINGS = (rf"{mark * 3}(?:[^{mark}\\]++|\\(?s:.)|{mark}(?!{mark * 2}))*+(?:{mark * 3})?" for mark in "\"'")
+_LINE_STRINGS = (rf"{mark}(?:[^{mark}\\\n]++|\\(?s:.))*+{mark}?" for mark in "\"'")
+_COMMENT_OR_STRING = re.compile("|".join((f"({_MANY_COMMENTS.pattern})", "#.*", *_STRINGS, *_LINE_STRINGS)))
 
 
 class Python(Extractor):
@@ -29,6 +33,13 @@ class Python(Extractor):
 
     _type_checking_until = 0
     _decorators: tuple[int, list[str]] = (0, [])
+
+    @staticmethod
+    def prepared(text: str) -> str:
+        """Blanks long runs of comments. At each comment the grammar reads on to the next statement's indentation."""
+        if not _MANY_COMMENTS.search(text):
+            return text
+        return _COMMENT_OR_STRING.sub(lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text)
 
     def annotation(self, node: Node | None, steps: int = 0) -> str | None:
         """The one class that an annotation names, apart from None."""
@@ -162,6 +173,12 @@ class Python(Extractor):
             source = node.named_child(0)
             value = self.expression(source) if source.type == "call" else None
             self.bind_pattern(target.named_child(0), value, after=node)
+
+    @on("case_pattern", "keyword_pattern", "splat_pattern")
+    def capture(self, node: Node) -> None:
+        for name in node.named_children[node.type == "keyword_pattern" :] if self.in_function else ():
+            if name.type in ("identifier", "dotted_name") and name.child_count <= 1:
+                self.bind(self.text(name), None)
 
     @on("if_statement")
     def type_checking(self, node: Node) -> None:

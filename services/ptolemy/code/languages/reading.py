@@ -34,7 +34,8 @@ def read(path: str, language: Language, content: bytes) -> ParsedFile:
     if language in ("javascript", "typescript") and len(text) > max(_MINIFIED_BYTES, lines * _MINIFIED_LINE):
         raise Invalid(f"{path} is minified; index the source that it was built from")
     try:
-        found, error_line = _Reading(_extractor(path, language), path, text.encode()).extract()
+        extractor = _extractor(path, language)
+        found, error_line = _Reading(extractor, path, extractor.prepared(text).encode()).extract()
     except (LookupError, ValueError, AttributeError) as error:  # one odd file must not end a whole tree's indexing
         raise Invalid(f"{path} has syntax that the code index fails on, which is a bug; please report it") from error
     rows = (found.symbols, found.imports, list(found.references.values()), found.binding_rows())

@@ -1,13 +1,10 @@
 """Where Go's packages are: a folder's files share their names, and go.mod gives the folder its import path."""
 
-import re
 from collections.abc import Sequence
 
 from ptolemy.code.parsed import Import
-from ptolemy.code.resolution.names import Names, Value
+from ptolemy.code.resolution.names import MAX_ANCESTORS, Names, Value
 from ptolemy.code.resolution.scopes import Scope, Unit, above, join
-
-_VERSION = re.compile(r"[/.]v\d+$")
 
 
 class GoNames(Names):
@@ -41,7 +38,14 @@ class GoNames(Names):
 
     def alias(self, unit: Unit, row: Import) -> str:
         found = self._find(row.module)
-        return row.alias or (found[1].file.package if found else _VERSION.sub("", row.module).rpartition("/")[2])
+        return row.alias or (found[1].file.package if found else "")
+
+    def ancestry(self, scope: Scope) -> list[Scope]:
+        """The member that is embedded least deeply is promoted."""
+        order = [scope]
+        for each in order:
+            order += [base for base in each.bases if base not in order][: MAX_ANCESTORS - len(order)]
+        return order
 
     def outside(self, scope: Scope, key: str) -> Value | None:
         unit = scope.unit

@@ -69,12 +69,15 @@ class JavaScriptNames(Names):
 
 
 def _mapped(manifest: Unit, specifier: str) -> Iterator[str]:
+    """An exact pattern's paths first, then those of the patterns with the longest beginnings."""
+    found = []
     for _, pattern, path in manifest.file.bindings:
         before, star, after = pattern.partition(ALL)
         if specifier == pattern:
             yield path
         elif star and specifier.startswith(before) and specifier.endswith(after):
-            yield path.replace(ALL, specifier[len(before) : len(specifier) - len(after)])
+            found.append((len(before), path.replace(ALL, specifier[len(before) : len(specifier) - len(after)])))
+    yield from (path for _, path in sorted(found, key=lambda each: -each[0]))
 
 
 def _entry_points(package: Unit, subpath: str) -> Iterator[tuple[str, str]]:

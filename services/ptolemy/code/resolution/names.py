@@ -9,8 +9,8 @@ from ptolemy.code.resolution.scopes import FUNCTIONS, TYPES, Scope, Unit
 Value = tuple[Scope, bool]
 """A definition, and whether this is an instance of it."""
 _MAX_HOPS = 40
-_MAX_ANCESTORS = 64
-_MAX_WILDCARDS = 2000
+MAX_ANCESTORS = 64
+MAX_WILDCARDS = 2000
 
 
 class Names:
@@ -182,37 +182,42 @@ class Names:
         return self.member(holder, key) if holder else None
 
     def lineage(self, scope: Scope) -> list[Scope]:
-        """A type and its ancestors, each before its own bases, which is Python's order in all but odd cases."""
+        """A type and its ancestors, in the order in which a member is sought."""
         if scope not in self._lineages:
-            order: list[Scope] = []
-            waiting = [scope]
-            while waiting and len(order) < _MAX_ANCESTORS:
-                order.append(waiting.pop())
-                waiting += [base for base in reversed(order[-1].bases) if base is not scope]
-            self._lineages[scope] = list(dict.fromkeys(reversed(order)))[::-1]
+            self._lineages[scope] = self.ancestry(scope)
         return self._lineages[scope]
 
+    def ancestry(self, scope: Scope) -> list[Scope]:
+        """Each type before its own bases, which is Python's order in all but odd cases."""
+        order: list[Scope] = []
+        waiting = [scope]
+        while waiting and len(order) < MAX_ANCESTORS:
+            order.append(waiting.pop())
+            waiting += [base for base in reversed(order[-1].bases) if base is not scope]
+        return list(dict.fromkeys(reversed(order)))[::-1]
+
     def _through_wildcards(self, scope: Scope, key: str, *, inside: bool) -> Value | None:
-        if not scope.wildcards or not self.travels(key):
+        if not scope.wildcards:
             return None
         if (scope, inside) not in self._wildcards:
             self._wildcards[scope, inside] = []  # finding a module may come back here
-            self._wildcards[scope, inside].extend(self._reach(scope, inside))
+            self._wildcards[scope, inside].extend(self.reach(scope, inside))
         for module in self._wildcards[scope, inside]:
-            if self._declares(module, key) and (found := self.member(module, key)):
+            if self._declares(module, key) and self.travels(module, key, scope) and (found := self.member(module, key)):
                 return found
         return None
 
-    def travels(self, key: str) -> bool:
-        """Whether a wildcard import carries this name."""
+    def travels(self, module: Scope, key: str, importer: Scope) -> bool:
+        """Whether a wildcard import carries this name of the module."""
         return True
 
-    def _reach(self, start: Scope, inside: bool) -> Iterator[Scope]:
+    def reach(self, start: Scope, inside: bool) -> Iterator[Scope]:
+        """The modules whose names a scope's wildcard imports bring, in the order in which a name is sought."""
         seen, waiting = {start}, [(start, inside)]
         for scope, sees_private in waiting:
             for row in scope.wildcards:
                 module = scope.unit and (row.exported or sees_private) and self.module(scope.unit, row)
-                if module and module not in seen and len(seen) < _MAX_WILDCARDS:
+                if module and module not in seen and len(seen) < MAX_WILDCARDS:
                     seen.add(module)
                     waiting.append((module, row.module in ("super", "crate")))
                     yield module

@@ -1,11 +1,11 @@
 """Where Python's modules are. An absolute name is sought under each folder that could be on the importer's path."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from sys import stdlib_module_names
 
 from ptolemy.code.parsed import ALL, Import
-from ptolemy.code.resolution.names import Names, Value
+from ptolemy.code.resolution.names import MAX_WILDCARDS, Names, Value
 from ptolemy.code.resolution.scopes import Scope, Unit, above, join
 
 
@@ -71,8 +71,18 @@ class PythonNames(Names):
         found = self._modules.get(join(_location(module.path) if module.unit else module.path, key))
         return (found, False) if found else None
 
-    def travels(self, key: str) -> bool:
+    def travels(self, module: Scope, key: str, importer: Scope) -> bool:
         return not key.startswith("_")
+
+    def reach(self, start: Scope, inside: bool) -> Iterator[Scope]:
+        """A later import replaces what an earlier one brought, however far its own names have come."""
+        seen, waiting = {start}, [(start.unit, row) for row in start.wildcards]
+        while waiting and len(seen) < MAX_WILDCARDS:
+            unit, row = waiting.pop()
+            if (module := unit and self.module(unit, row)) and module not in seen:
+                seen.add(module)
+                waiting += [(module.unit, row) for row in module.wildcards]
+                yield module
 
 
 def _location(path: str) -> str:

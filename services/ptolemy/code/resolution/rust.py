@@ -49,12 +49,14 @@ class RustNames(Names):
     def _super(self, module: Scope) -> Scope | None:
         return self._enclosing(module.parent) if module.parent else self._parents.get(module)
 
+    def _outwards(self, scope: Scope) -> list[Scope]:
+        scopes = [scope]
+        while len(scopes) < 100 and (parent := self._super(scopes[-1])):  # files may declare each other
+            scopes.append(parent)
+        return scopes
+
     def _root(self, scope: Scope) -> Scope:
-        for _ in range(100):  # files may declare each other
-            if not (parent := self._super(scope)):
-                break
-            scope = parent
-        return scope
+        return self._outwards(scope)[-1]
 
     def visible(self, scope: Scope, key: str) -> Value | None:
         """A path's root is settled before any glob is opened, since the glob's own path begins with one."""
@@ -63,6 +65,14 @@ class RustNames(Names):
 
     def is_sealed(self, scope: Scope) -> bool:
         return scope.kind == "module"
+
+    def travels(self, module: Scope, key: str, importer: Scope) -> bool:
+        """A private function is seen only from within its module."""
+        member = module.members.get(key)
+        if not (member and member.kind == "function" and member.unit and member.at is not None):
+            return True
+        is_public = member.unit.file.symbols[member.at].signature.startswith("pub")
+        return is_public or module in self._outwards(self._enclosing(importer))
 
     def may_be_elsewhere(self, key: str) -> bool:
         return key.endswith("/macro")
