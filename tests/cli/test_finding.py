@@ -59,7 +59,7 @@ def test_it_ignores_what_git_ignores(tmp_path):
             write(root, name, text=chance.choice(["", "\ufeff"]) + text)
         listed = git(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")
         for top in ("", "a/"):
-            expected = {("shop", path) for path in listed if path.startswith(top) and path.endswith((".md", ".txt"))}
+            expected = {(str(root), path) for path in listed if path.startswith(top) and path.endswith((".md", ".txt"))}
             assert documents(find([root / top])) == expected, str(rules)
 
 
@@ -138,7 +138,22 @@ def test_a_repository_has_one_name_for_every_clone_work_tree_and_url(tmp_path):
 
     assert set(map(name_from_url, urls)) == {"acme/shop"}
     assert set(map(name_from_url, azure)) == {"acme/web/shop"}
-    assert documents(find([clone])) == {("acme/shop", "a.md"), ("tea", "b.md")}
+    assert documents(find([clone])) == {("acme/shop", "a.md"), (f"{clone}/vendor/tea", "b.md")}
     assert documents(find([other])) == {("acme/shop", "a.md")}
     (clash,) = find([clone, other]).problems
     assert "--repository" in clash.cause
+    for remote in ("origin", "upstream"):
+        git(clone, "remote", "remove", remote)
+    assert documents(find([other])) == {(str(clone), "a.md")}
+
+
+@pytest.mark.parametrize("config", ["", '[remote "origin"]\nurl = ../api.git'], ids=["no remote", "a relative one"])
+@pytest.mark.parametrize("deep", ["", "x" * 250], ids=["short", "long"])
+def test_checkouts_that_only_their_places_tell_apart_get_different_names(tmp_path, config, deep):
+    roots = [tmp_path / team / deep / "api" for team in "ab"]
+    for root in roots:
+        write(root, ".git/config", text=config)
+
+    names = {tree.name for tree in find(roots).trees}
+
+    assert len(names) == 2 and all(len(name) <= 256 and name.endswith("/api") for name in names)

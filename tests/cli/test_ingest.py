@@ -87,6 +87,7 @@ async def test_a_second_run_changes_only_what_changed(shop, ingest, stored):
 
 @one_store
 async def test_nothing_changes_for_another_spelling_checkout_or_line_ending(shop, ingest, monkeypatch):
+    (shop / ".git/config").write_text('[remote "origin"]\n\turl = git@example.com:acme/shop.git\n')
     await ingest("docs")
     clone = shutil.copytree(shop, shop.parent / "teammate/shop")
     untidy = GUIDE.replace(" ", "\xa0").replace("\n", " \n")
@@ -97,10 +98,13 @@ async def test_nothing_changes_for_another_spelling_checkout_or_line_ending(shop
 
 
 @one_store
-async def test_two_teams_repositories_of_one_name_keep_their_own_files(shop, ingest, client, project):
-    other = shutil.copytree(shop, shop.parent / "b/shop")
-    for root, team in ((shop, "a"), (other, "b")):
-        (root / ".git/config").write_text(f'[remote "origin"]\n\turl = git@example.com:team-{team}/api.git\n')
+@pytest.mark.parametrize("remotes", [True, False], ids=["with remotes", "without"])
+async def test_two_teams_repositories_of_one_name_keep_their_own_files(shop, ingest, client, project, remotes):
+    first, other = (shutil.copytree(shop, shop.parent / team / "Api") for team in "ab")
+    a, b = ("team-a/api", "team-b/api") if remotes else (str(first), str(other))
+    for root, team in ((first, "a"), (other, "b")):
+        if remotes:
+            (root / ".git/config").write_text(f'[remote "origin"]\n\turl = git@example.com:team-{team}/api.git\n')
         (root / f"{team}.py").write_text(f"def {team}(): ...")
         report = await ingest(root)
         assert changes(report) == {"added": 3}
@@ -109,11 +113,27 @@ async def test_two_teams_repositories_of_one_name_keep_their_own_files(shop, ing
         reply = await client.get("/api/code/symbols", params={"project": project, "repository": "api"})
         return [(each["repository"], each["name"]) for each in reply.json()["symbols"]]
 
-    assert await functions() == [("team-a/api", "a"), ("team-b/api", "b")]
-    assert report.warnings[0].cause.endswith("--repository team-a/api --exclude '*'")
-    assert changes(await ingest(other, repository="team-a/api", exclude=["*"])) == {"deleted": 3}
-    assert await functions() == [("team-b/api", "b")]
+    assert await functions() == [(a, "a"), (b, "b")]
+    assert report.warnings[0].cause.endswith(f"--repository {a} --exclude '*'")
+    assert changes(await ingest(other, repository=a, exclude=["*"])) == {"deleted": 3}
+    assert await functions() == [(b, "b")]
     assert changes(await ingest(other)) == {"unchanged": 3}
+
+
+@one_store
+async def test_a_folder_that_moves_or_becomes_a_checkout_leaves_no_copy_behind(shop, ingest, stored):
+    (shop / ".git").rmdir()
+    old = shutil.copytree(shop, shop.parent / "old/shop")
+    await ingest(old)
+    shutil.rmtree(old)
+    await ingest(shop, classification="restricted")
+    assert changes(await ingest(shop, repository=str(old), exclude=["*"])) == {"deleted": 3}
+
+    (shop / ".git").mkdir()
+    assert changes(await ingest(shop)) == {"added": 3, "deleted": 3}
+    assert {(new["source"], new["classification"]) for new in (await stored()).values()} == {
+        ("docs/guide.md", "restricted")
+    }
 
 
 @one_store
@@ -324,7 +344,7 @@ async def test_source_files_go_to_the_code_index_and_leave_it_once_ignored(shop,
     outcome = await ingest(".")
     assert (outcome.problems, [warning.path for warning in outcome.warnings]) == ([], ["src/broken.py"])
     assert await names() == {("src/the cart.py", "añadir"), ("src/broken.py", "whole")}
-    assert [(code.repository, code.unchanged) for code in (await ingest("src", only="code")).code] == [("shop", 2)]
+    assert [(code.repository, code.unchanged) for code in (await ingest("src", only="code")).code] == [(str(shop), 2)]
 
     (shop / ".gitignore").write_text("*.py\n")
     assert [code.deleted for code in (await ingest(".")).code] == [2]

@@ -247,6 +247,27 @@ async def test_uploads_are_bounded_and_an_abandoned_one_expires(runtime, project
         await index(runtime, project, {"other.py": ""})
 
 
+async def test_a_tree_that_is_too_large_is_refused_early_and_does_not_block_a_smaller_one(
+    runtime, project, monkeypatch
+):
+    async def count(path):
+        asked.append(path)
+
+    def tree(folder, files):
+        return {f"{folder}/{number:02}.py": "" for number in range(files)}
+
+    asked, size = [], len(reading.to_json(parse("a/00.py", b"")))
+    monkeypatch.setattr(parses, "MAX_SIZE", 3 * size)
+    monkeypatch.setattr(sync, "MAX_UPLOAD", 1)
+    await index(runtime, project, tree("a", 3))
+    for folder in "bc":
+        with pytest.raises(TooLarge, match="ignore its generated code"):
+            await watched(runtime, project, tree(folder, 20), count)
+
+    assert (await index(runtime, project, tree("a", 1) | tree("d", 2))).added == 2
+    assert asked.count(sync.FILES) == 6
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -125,7 +125,7 @@ async def _answer(agent, new):
 async def _read_code(agent, tree):
     for expected in ("added", "unchanged"):
         [indexed] = (await agent("cortex_ingest_code", **tree))["repositories"]
-        assert (indexed["repository"], indexed[expected]) == ("shop", len(SOURCES))
+        assert (indexed["repository"], indexed[expected]) == (tree.get("path", "shop"), len(SOURCES))
     symbols = await agent("cortex_get_code_symbols", name="add_tax")
     assert "shop/prices.py:4-6" in symbols and "Adds the tax." in symbols
     assert "shop/cart.py:4 total" in await agent("cortex_get_blast_radius", symbol="add_tax")

@@ -111,4 +111,6 @@ async def test_sent_files_change_only_themselves_unless_a_folder_is_called_compl
     assert await ingest(files=SOURCES) == (4, [])
     assert await ingest(files={"shop/new.py": "def broken(:\n", ".env": "KEY=1"}) == (5, [".env", "shop/new.py"])
     assert await ingest(files={}, within=["tests"]) == (4, [])
+    fork = await agent("cortex_ingest_code", repository="ada/shop", files={"a.py": ""})
+    assert "also has shop;" in fork["problems"][0]["cause"]
     assert "several calls" in await agent.error("cortex_ingest_code", repository="shop", files={"a.py": "#" * 2**22})

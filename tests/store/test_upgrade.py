@@ -64,6 +64,7 @@ def copy_postgres(server, new, old, folder):
 
 async def ingest_a_guide(runtime, root):
     (root / ".git").mkdir(parents=True, exist_ok=True)
+    (root / ".git/config").write_text('[remote "origin"]\n\turl = git@example.com:shop.git\n')
     (root / "docs").mkdir(exist_ok=True)
     (root / "docs/guide.md").write_text("# Guide\n\nThe checkout runs on port 8443.\n")
     async with connected(runtime) as http:

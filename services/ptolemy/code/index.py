@@ -64,7 +64,10 @@ class CodeIndex:
             if await plans.make(tx, principal, manifest) != plan:
                 return None
             await switching.carry_out(tx, plan, audience, changes)
-        return _synced(plan, changes.totals)
+            synced = _synced(plan, changes.totals)
+            if not (plan.before or plan.leaving):
+                synced.namesakes = await plans.namesakes(tx, manifest.repository)
+        return synced
 
     async def forget(self, principal: Principal, project: str, repository: str) -> None:
         async with audiences.writing_to(self._database, principal, project) as tx:
@@ -78,8 +81,7 @@ class CodeIndex:
             rows = await tx.fetch(f"SELECT a.classification, r.* {plans.REPOSITORIES}")
         found = [
             replies.Repository(**{name: row[name] for name in replies.Repository.model_fields})
-            for row in sorted(rows, key=lambda row: (row["name"], row["classification"]))
-            if scope.repository in (None, row["name"])
+            for row in sorted(lookup.in_scope(scope, rows), key=lambda row: (row["name"], row["classification"]))
         ]
         return replies.Repositories(repositories=found[:_MOST_REPOSITORIES], truncated=len(found) > _MOST_REPOSITORIES)
 

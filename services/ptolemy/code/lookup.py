@@ -10,7 +10,7 @@ from ptolemy.code.plans import REPOSITORIES
 from ptolemy.code.replies import Described, Symbols
 from ptolemy.code.requests import Scope, SymbolQuery, Target, lies_in, short_name
 from ptolemy.code.rows import FILE, SYMBOL_COLUMNS, Symbol
-from ptolemy.database import Transaction
+from ptolemy.database import Row, Transaction
 from ptolemy.errors import Conflict, Invalid, NotFound
 
 _CANDIDATES = 10
@@ -41,13 +41,17 @@ class View:
         return {row[0]: Symbol._make(row) for row in rows}  # type: ignore[arg-type]
 
 
+def in_scope(scope: Scope, repositories: Sequence[Row]) -> list[Row]:
+    """Those of the name that is asked for, or else those whose names end in it."""
+    exact = [row for row in repositories if scope.repository in (None, row["name"])]
+    return exact or [row for row in repositories if (scope.repository or "").lower() == short_name(row["name"])]
+
+
 async def open_view(tx: Transaction, scope: Scope) -> View:
     rows = await tx.fetch(f"SELECT a.id, r.name {REPOSITORIES}")
     if not rows:
         raise NotFound("the project has no indexed code; index a source tree with `ptolemy ingest`", code="no_code")
-    chosen = [row for row in rows if scope.repository in (None, row[1])]
-    chosen = chosen or [row for row in rows if scope.repository == short_name(row[1])]
-    if not chosen:
+    if not (chosen := in_scope(scope, rows)):
         names = ", ".join(sorted({row[1] for row in rows})[:_CANDIDATES])
         raise NotFound(f"the project has no repository {scope.repository}; it has {names}", code="unknown_repository")
     return View(tx, sorted({row[0] for row in chosen}), sorted({row[1] for row in chosen}))

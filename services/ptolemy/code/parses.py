@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pydantic_core import to_json
 
@@ -17,6 +17,8 @@ MAX_SIZE = 128 * 2**20
 KEPT_FOR = timedelta(days=1)
 """How long an upload waits for its sync."""
 OURS = "audience_id = $1 AND repository = $2"
+_UNUSED = """NOT EXISTS (SELECT 1 FROM code_files f WHERE f.audience_id = $1 AND f.repository = $2
+    AND f.id = code_parses.file_id AND f.digest = code_parses.digest)"""
 
 
 def digest(parser: str, content_hash: str) -> str:
@@ -40,7 +42,7 @@ def check_size(size: int) -> None:
     if size > MAX_SIZE:
         raise TooLarge(
             f"the repository's parsed files are larger than the limit of {MAX_SIZE >> 20} MiB; "
-            "ignore its generated code, or index its folders as repositories of their own"
+            "ignore its generated code, or index its folders under names of their own"
         )
 
 
@@ -59,15 +61,24 @@ async def stage(
         "ON CONFLICT DO NOTHING",
     )
     (held,) = await tx.fetch(f"SELECT coalesce(sum(size), 0) FROM code_parses WHERE {OURS}", audience, home.repository)
-    check_size(held[0] // 2)  # a new parser stages every file beside its old version
+    if (excess := held[0] - 2 * MAX_SIZE) > 0:  # a new parser stages every file beside its old version
+        await _drop_oldest(tx, audience, home.repository, excess)
+
+
+async def _drop_oldest(tx: Transaction, audience: int, repository: str, excess: int) -> None:
+    """What a refused sync left behind must not block the next. One that counted on these sends them again."""
+    sql = f"SELECT staged_at, size FROM code_parses WHERE {OURS} AND {_UNUSED} ORDER BY staged_at"
+    for row in await tx.fetch(sql, audience, repository):
+        if (excess := excess - row[1]) <= 0:
+            await _drop_unused(tx, audience, repository, row[0])
+            return
 
 
 async def drop_abandoned(tx: Transaction, audience: int, repository: str) -> None:
+    await _drop_unused(tx, audience, repository, await tx.now() - KEPT_FOR)
+
+
+async def _drop_unused(tx: Transaction, audience: int, repository: str, until: datetime) -> None:
     await tx.execute(
-        f"""DELETE FROM code_parses WHERE {OURS} AND staged_at < $3 AND NOT EXISTS (
-            SELECT 1 FROM code_files f WHERE f.audience_id = $1 AND f.repository = $2
-                AND f.id = code_parses.file_id AND f.digest = code_parses.digest)""",
-        audience,
-        repository,
-        await tx.now() - KEPT_FOR,
+        f"DELETE FROM code_parses WHERE {OURS} AND staged_at <= $3 AND {_UNUSED}", audience, repository, until
     )

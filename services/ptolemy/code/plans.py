@@ -7,11 +7,11 @@ from ptolemy.access import CLASSIFICATIONS, Classification, Principal
 from ptolemy.code import parses
 from ptolemy.code.parses import OURS
 from ptolemy.code.replies import Totals
-from ptolemy.code.requests import MAX_FILES, Destination, Manifest
+from ptolemy.code.requests import Destination, Manifest, check_count, short_name
 from ptolemy.code.rows import Home, hashed
 from ptolemy.code.versions import resolver_version
 from ptolemy.database import Row, Transaction
-from ptolemy.errors import Forbidden, Invalid, TooLarge
+from ptolemy.errors import Forbidden, Invalid
 from ptolemy.memory import audiences
 
 REPOSITORIES = "FROM visible_audiences a JOIN code_repositories r ON r.audience_id = a.id"
@@ -65,8 +65,7 @@ async def make(tx: Transaction, principal: Principal, manifest: Manifest) -> Pla
         path: digest for path, digest in before.items() if path in manifest.files or places.isdisjoint(_places_of(path))
     }
     after |= {path: parses.digest(manifest.parser, hash_) for path, hash_ in manifest.files.items() if hash_}
-    if len(after) > MAX_FILES:
-        raise TooLarge(f"a repository may have {MAX_FILES:,} source files; index its folders one by one")
+    check_count(len(after))
 
     missing = []
     if after != before:
@@ -78,6 +77,12 @@ async def make(tx: Transaction, principal: Principal, manifest: Manifest) -> Pla
     stored = (own["revision"], own["digest"]) if own else (0, "")
     totals = Totals(**{name: own[name] for name in Totals.model_fields}) if own else Totals()
     return Plan(home, audience, before, after, missing, leaving, stored, totals)
+
+
+async def namesakes(tx: Transaction, name: str) -> list[str]:
+    """A fork, or a checkout that has moved or gained a remote, lies beside its original. Only a person can tell."""
+    others = {row[0] for row in await tx.fetch(f"SELECT r.name {REPOSITORIES}")} - {name}
+    return sorted(other for other in others if short_name(other) == short_name(name))
 
 
 def _places_of(path: str) -> list[str]:

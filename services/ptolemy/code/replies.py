@@ -21,6 +21,7 @@ class Synced(Totals):
     changed: int = 0
     unchanged: int = 0
     deleted: int = 0
+    namesakes: list[str] = Field([], description="If the repository is new, the others whose names end as its does.")
 
 
 class Staged(BaseModel):

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 from ptolemy.access import Classification
 from ptolemy.code.parsed import MAX_PATH, Kind, ParsedFile
+from ptolemy.errors import TooLarge
 from ptolemy.text import Name, Storable, not_blank
 
 MAX_FILES = 50_000
@@ -35,8 +36,17 @@ def _placed(file: ParsedFile) -> ParsedFile:
     return file
 
 
+def check_count(files: int) -> None:
+    if files > MAX_FILES:
+        raise TooLarge(
+            f"the repository has {files:,} source files, more than the limit of {MAX_FILES:,}; "
+            "ignore its generated code, or index its folders under names of their own"
+        )
+
+
 def short_name(repository: str) -> str:
-    return repository.rpartition("/")[2]
+    """In lower case, as a remote's is, though a folder's need not be."""
+    return repository.rpartition("/")[2].lower()
 
 
 def lies_in(path: str, place: str) -> bool:

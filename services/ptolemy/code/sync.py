@@ -11,10 +11,11 @@ from pydantic_core import to_json
 
 from ptolemy.code.languages import language_of
 from ptolemy.code.parsed import ParsedFile
+from ptolemy.code.parses import check_size
 from ptolemy.code.reading import Problem, Source, hash_all, parse_all, parser_fault
-from ptolemy.code.requests import MAX_FILES, MAX_UPLOAD
+from ptolemy.code.requests import MAX_UPLOAD, check_count
 from ptolemy.code.versions import parser_version
-from ptolemy.errors import Conflict, PtolemyError, TooLarge
+from ptolemy.errors import Conflict, PtolemyError
 
 SYNC, FILES = "/api/code/sync", "/api/code/files"
 _BATCH_BYTES = 2**20
@@ -39,6 +40,8 @@ class Outcome:
     changed: int
     unchanged: int
     deleted: int
+    namesakes: list[str]
+    """If the repository is new, those that it may be under an earlier name."""
     problems: list[Problem]
     """Files that were left out, or that could not be read or parsed and keep what the index had."""
     warnings: list[Problem]
@@ -60,10 +63,7 @@ async def sync_tree(
     The keys are paths from the repository's root. Files in no known language are passed over.
     """
     sources = {path: source for path, source in files.items() if language_of(path)}
-    if len(sources) > MAX_FILES:
-        raise TooLarge(
-            f"{repository} has more than the limit of {MAX_FILES:,} source files; index its folders one by one"
-        )
+    check_count(len(sources))
     hashes, problems = await asyncio.to_thread(hash_all, sources)
     asked = {"project": project, "repository": repository, "classification": classification, "parser": parser_version()}
     sender = _Sender(api, asked, hashes, problems, progress)
@@ -96,7 +96,7 @@ class _Sender:
 
     async def send(self, sources: Mapping[str, Source]) -> None:
         batch: dict[str, bytes] = {}
-        size = done = 0
+        size = total = done = 0
         self._progress(0, len(sources))
         async with aclosing(parse_all(sources)) as results:
             async for result in results:
@@ -109,6 +109,7 @@ class _Sender:
                 if result.json:
                     batch[result.path] = result.json
                     size += len(result.json)
+                    check_size(total := total + len(result.json))  # before the rest is parsed in vain
                 if size >= _BATCH_BYTES or len(batch) == MAX_UPLOAD:
                     await self._upload(batch)
                     batch, size = {}, 0

@@ -42,7 +42,7 @@ class Tree:
     name: str
     root: Path
     loose: bool
-    """It has no name but its absolute path."""
+    """It lies outside git, so its files go by their absolute paths."""
     code: dict[str, Path] = field(default_factory=dict)
     documents: dict[str, Path] = field(default_factory=dict)
     within: list[str] = field(default_factory=list)
@@ -130,7 +130,7 @@ class _Search:
 
     def _tree(self, root: Path, name: str | None) -> Tree | None:
         new = Tree(_shown(name or root.as_posix()), root, loose=name is None)
-        tree = next((tree for tree in self.found.trees if tree.name == new.name), new)
+        tree = next((tree for tree in self.found.trees if (tree.name, tree.loose) == (new.name, new.loose)), new)
         if tree is new:
             self.found.trees.append(new)
         elif tree.root != root:

@@ -57,7 +57,7 @@ async def _may_have_lost_code(api: Api, project: str, tree: Tree, options: Optio
         if error.status not in (400, 403, 404):
             raise
         return False
-    return bool(reply["repositories"])
+    return any(each["name"] == tree.name for each in reply["repositories"])
 
 
 async def _index(api: Api, tree: Tree, report: Report, classification: str | None, progress: Progress) -> None:
@@ -76,18 +76,9 @@ async def _index(api: Api, tree: Tree, report: Report, classification: str | Non
     report.code.append(outcome)
     report.problems += [Problem(tree.source(problem.path), problem.cause) for problem in outcome.problems]
     report.warnings += [Problem(tree.source(warning.path), warning.cause) for warning in outcome.warnings]
-    if outcome.added and outcome.added == outcome.files:
-        report.warnings += [Problem(tree.name, cause) for cause in await _namesakes(api, report.project, tree.name)]
-
-
-async def _namesakes(api: Api, project: str, name: str) -> list[str]:
-    """A fork, or a checkout that has gained a remote, is imported beside its original. Only a person can tell."""
-    from ptolemy.code.requests import short_name
-
-    others = {each["name"] for each in (await api.get("/api/code/repositories", project=project))["repositories"]}
-    return [
-        f"the project also has {other}; if that is this repository under an earlier name, remove it by running this "
-        f"command again with --repository {shlex.quote(other)} --exclude '*'"
-        for other in sorted(others - {name})
-        if short_name(other) == short_name(name)
-    ]
+    for other in outcome.namesakes:
+        cause = (
+            f"the project also has {other}; if that is this repository under an earlier name, remove it by running "
+            f"this command again with --repository {shlex.quote(other)} --exclude '*'"
+        )
+        report.warnings.append(Problem(tree.name, cause))

@@ -1,6 +1,7 @@
 """What ingest needs to know of a git checkout, read from its files so that git need not be installed."""
 
 import configparser
+import hashlib
 import os
 import re
 from pathlib import Path
@@ -11,6 +12,7 @@ from ptolemy.documents.ignoring import Rules
 _HOST = re.compile(r"\A(?:[\w+-]+(?:::\w+)?://[^/]*|[^/]*:)")
 _TRANSPORT = re.compile(r"\A(?:scm|v3)/(?=.*/)|(?<=/)_git/")
 """What Bitbucket Server and Azure DevOps put in the path for only one of ssh and https."""
+_LONGEST_NAME = 256
 
 
 def name_from_url(url: str) -> str:
@@ -25,12 +27,18 @@ def root_of(path: Path) -> Path | None:
 
 
 def name_of(root: Path) -> str:
-    """The same for every clone and work tree, whatever its folder is called."""
+    """With a remote, the same for every clone and work tree. Without one, only its place tells a/api from b/api."""
     git = _git_folder(root)
+    main = (git.parent if git.name == ".git" else root).as_posix()
     settings = _settings(git / "config")
     urls = [url for key, url in settings.items() if re.fullmatch(r'remote ".*"\.url', key)]
     url = settings.get('remote "origin".url') or next(iter(urls), "")
-    return name_from_url(url) or (git.parent if git.name == ".git" else root).name.removesuffix(".git").lower()
+    if url and not _HOST.match(url):  # a path, which git counts from the work tree
+        url = os.path.normpath(Path(main, url))
+    name = name_from_url(url) or main
+    if len(name) > _LONGEST_NAME:
+        return f"{hashlib.sha256(os.fsencode(name)).hexdigest()[:12]}…{name[13 - _LONGEST_NAME :]}"
+    return name
 
 
 def standing_rules(root: Path) -> tuple[Rules, ...]:

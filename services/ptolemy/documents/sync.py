@@ -7,6 +7,7 @@ delete. An observation without such a key is never deleted.
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from ptolemy.access import CLASSIFICATIONS
 from ptolemy.documents import keys, stored
@@ -38,12 +39,15 @@ class Sync:
         done, total = 0, sum(len(tree.documents) for tree in trees)
         for tree in trees:
             before = await stored.by_file(self._api, self._report.project, tree)
+            formerly = await self._before_git(tree)
             for path in tree.documents:
                 progress(done, total)
-                await self._file(tree, path, before.pop(path, {}))
+                await self._file(tree, path, formerly.pop(path, {}) | before.pop(path, {}))
                 done += 1
+            if formerly and not _may_exist(Path(tree.name)):
+                self._stale += [(path, old) for path, sections in formerly.items() for old in sections.values()]
             for path, sections in before.items():
-                if not (stored.lies_in(path, tree.unseen) and _may_exist(tree, path)):
+                if not (stored.lies_in(path, tree.unseen) and _may_exist(tree.root / path)):
                     self._stale += [(tree.source(path), old) for old in sections.values()]
         await self._outbox.flush()
         # Deleting comes last, so that an interrupted run has lost nothing.
@@ -54,6 +58,12 @@ class Sync:
         self._report.added, self._report.revised = self._outbox.added, self._outbox.revised
         self._report.problems += self._outbox.refused
         self._report.changed = sorted(self._changed)
+
+    async def _before_git(self, tree: Tree) -> dict[str, dict[str, Observation]]:
+        """A folder keeps its name when it becomes a checkout, but its files' sections get other keys."""
+        if tree.loose or not Path(tree.name).is_absolute():
+            return {}
+        return await stored.by_file(self._api, self._report.project, replace(tree, loose=True))
 
     async def _file(self, tree: Tree, path: str, before: dict[str, Observation]) -> None:
         source, report = tree.source(path), self._report
@@ -148,10 +158,10 @@ def _strictest(labels: Iterable[str | None]) -> str | None:
     return max(filter(None, labels), key=CLASSIFICATIONS.index, default=None)
 
 
-def _may_exist(tree: Tree, path: str) -> bool:
+def _may_exist(path: Path) -> bool:
     """A file that is merely out of reach has not gone."""
     try:
-        (tree.root / path).lstat()
+        path.lstat()
     except OSError as error:
         return not isinstance(error, FileNotFoundError | NotADirectoryError)
     return True

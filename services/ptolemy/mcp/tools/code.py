@@ -83,6 +83,8 @@ async def ingest(api: Api, asked: Ingesting, *, beside_client: bool) -> Reply:
 
 def _report(outcomes: list[Outcome], problems: list[tuple[str, str]], skipped: dict[str, int]) -> Reply:
     problems += [(each.path, each.cause) for outcome in outcomes for each in (*outcome.problems, *outcome.warnings)]
+    advice = "the project also has {}; if that is this repository's earlier name, `ptolemy code forget` removes it"
+    problems += [(each.repository, advice.format(other)) for each in outcomes for other in each.namesakes]
     counts = [{key: value for key, value in vars(each).items() if not isinstance(value, list)} for each in outcomes]
     return {"repositories": counts} | present(
         skipped=skipped,
