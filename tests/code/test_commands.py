@@ -1,11 +1,14 @@
+import sys
+
 import pytest
 
-from tests.cli.conftest import inline  # noqa: F401
+from tests.cli.program import Inline, beside
 from tests.code.trees import SHOP
 
 
 @pytest.mark.slow
-def test_each_command_answers_about_an_ingested_tree(inline):  # noqa: F811
+def test_each_command_answers_about_an_ingested_tree(tmp_path):
+    inline = Inline(beside(sys.executable), tmp_path)
     for path, text in SHOP.items():
         (file := inline.folder / "src" / path).parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)

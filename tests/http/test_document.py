@@ -15,10 +15,10 @@ import hypothesis
 import pytest
 from schemathesis import GenerationMode
 
-from tests.http.conftest import Site
+from tests.http.site import Site
 from tests.isolation.routes import HELLO, ROUTES
 from tests.isolation.tools import ROUTES_AND_TOOLS, as_route
-from tests.proxy.conftest import serve  # noqa: F401
+from tests.support.real_brain import serving_brain
 
 EXAMPLES = int(os.getenv("PTOLEMY_TEST_EXAMPLES", "3"))
 TEXTS = ["", " ", "a\x00b", "\ud800", "%_\\'\"*(", "../x", "é" * 255, "𝔘" * 256, "x" * 3000, "9" * 30, "nan", "-1"]
@@ -153,8 +153,9 @@ async def test_an_odd_value_in_a_call_that_works_gets_a_reply_that_the_document_
 
 
 @pytest.mark.llama
-async def test_a_real_brains_replies_are_those_that_the_document_describes(serve):  # noqa: F811
-    async with serve("--ctx-size", "512", "--embeddings", "--pooling", "mean") as served:
+async def test_a_real_brains_replies_are_those_that_the_document_describes(tmp_path, llama_server, model_file):
+    args = ("--ctx-size", "512", "--embeddings", "--pooling", "mean")
+    async with serving_brain(tmp_path, llama_server, model_file, *args) as served:
         site = Site(served.http, (await served.http.get("/openapi.json")).json(), {})
         path = "/v1/chat/completions"
         for stream in (False, True):

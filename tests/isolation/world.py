@@ -25,7 +25,7 @@ from ptolemy.workers import rows as workers
 from ptolemy.workers.board import Board
 from ptolemy.workers.report import report_on
 from ptolemy_operator.worker import intents
-from tests.capture.conftest import ScriptedModels
+from tests.support.scripted_models import ScriptedModels
 from tests.support.serving import serving
 from tests.support.workers import at, granting, new_worker
 

@@ -5,14 +5,8 @@ import pytest
 
 from ptolemy.runtime.apps import local_app
 from ptolemy.settings import Settings
+from tests.support.approvers import ANA, add_approver
 from tests.support.serving import open_runtime, serving
-
-ANA = "anas-own-approver-token"
-
-
-def add_approver(settings):
-    (settings.data / "approvers").mkdir(parents=True, exist_ok=True)
-    (settings.data / "approvers" / "ana").write_text(f"{ANA}\r\n")
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from ptolemy.errors import Forbidden, Refused
 from ptolemy.policy.guard import Guard
 from ptolemy.policy.intent import Intent
 from ptolemy.policy.rules import Rule
-from tests.policy.conftest import ANA
+from tests.support.approvers import ANA
 from tests.support.serving import TOKEN, open_runtime
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from scripts.cluster import eventually
 from tests.cli.program import Program, beside
-from tests.policy.conftest import ANA
+from tests.support.approvers import ANA
 
 SMALL = ["-c", "512", "-t", "1"]
 

@@ -17,8 +17,8 @@ from ptolemy.runtime.assembly import Runtime, assemble
 from ptolemy.runtime.embedder import load_embedder
 from ptolemy.transfer import files
 from ptolemy.transfer.reading import Reader
-from tests.capture.conftest import ScriptedModels
 from tests.retrieval.embedders import BagOfWords
+from tests.support.scripted_models import ScriptedModels
 from tests.support.serving import TOKEN, open_runtime
 
 

@@ -10,7 +10,7 @@ from ptolemy.brain.state import BrainState
 from ptolemy.resources.brain import Phase
 from ptolemy.runtime.apps import local_app, service_app
 from ptolemy.settings import Settings
-from tests.policy.conftest import ANA, add_approver
+from tests.support.approvers import ANA, add_approver
 from tests.support.memory import get
 from tests.support.serving import TOKEN, open_runtime, serving
 from tests.web.browsing import SCRIPT

@@ -6,7 +6,7 @@ import pytest
 
 from ptolemy.access import SYSTEM
 from ptolemy.policy.review import Review
-from tests.policy.conftest import ANA, add_approver
+from tests.support.approvers import ANA, add_approver
 
 pytestmark = pytest.mark.slow
 HELD = """
