@@ -1,8 +1,5 @@
 """`ptolemy ingest`: import documents and source code, and keep memory in step with them."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
@@ -12,6 +9,7 @@ import typer
 
 from ptolemy.cli.options import Data, Json, Project, Url
 from ptolemy.cli.output import ExitCode, show, warn
+from ptolemy.cli.progress import progress
 
 _MOST_FOR_A_FILE = 20
 
@@ -53,8 +51,8 @@ def ingest(
 
     options = importing.Options(only, classification, dry_run)
     found = find(paths, exclude=exclude or (), ignore=not no_ignore, repository=repository)
-    with _progress() as progress:
-        report = call(lambda api: importing.ingest(api, api.project(project), found, options, progress), data, url)
+    with progress("Importing") as bar:
+        report = call(lambda api: importing.ingest(api, api.project(project), found, options, bar), data, url)
     for path, problems in groupby([*report.warnings, *report.problems], lambda problem: problem.path):
         causes = [problem.cause for problem in problems]
         for cause in causes[:_MOST_FOR_A_FILE]:
@@ -64,17 +62,3 @@ def ingest(
     show(asdict(report), as_json, lines)
     if report.problems:
         raise typer.Exit(ExitCode.FAILED)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, int, int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda *_: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Importing", total=None)
-        yield lambda doing, done, total: bar.update(task, description=doing, completed=done, total=total)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,6 +12,7 @@ import typer
 
 from ptolemy.cli.options import Data, Json
 from ptolemy.cli.output import ExitCode, show, warn
+from ptolemy.cli.progress import progress
 from ptolemy.cli.servers import server_extra
 from ptolemy.errors import Invalid, PtolemyError
 
@@ -102,26 +104,17 @@ def _failure(project: str, error: PtolemyError) -> dict[str, Any]:
 @contextmanager
 def _progress() -> Iterator[Callable[["Run"], None]]:
     """A bar in a terminal, and a line now and then in a log."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+    due = time.monotonic() + _LINE_EVERY
 
-    console, due = Console(stderr=True), time.monotonic() + _LINE_EVERY
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-
-    def line(run: "Run") -> None:
+    def report(run: "Run") -> None:
         nonlocal due
-        if time.monotonic() >= due:
+        bar(run.message or run.phase.capitalize(), run.covered, run.passages)
+        if not sys.stderr.isatty() and time.monotonic() >= due:
             due = time.monotonic() + _LINE_EVERY
             warn(f"{run.project}: {run.message or run.phase}, {run.covered:,} of {run.passages:,} passages")
 
-    if not console.is_terminal:
-        yield line
-        return
-    with Progress(*columns, console=console, transient=True) as bar:
-        task = bar.add_task("Counting", total=None)
-        yield lambda run: bar.update(
-            task, description=run.message or run.phase.capitalize(), completed=run.covered, total=run.passages
-        )
+    with progress("Counting") as bar:
+        yield report
 
 
 def _summary(results: list[dict[str, Any]]) -> Iterator[str]:

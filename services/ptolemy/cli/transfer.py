@@ -10,6 +10,7 @@ import typer
 
 from ptolemy.cli.options import Data, Json, Only, Url
 from ptolemy.cli.output import ExitCode, show, warn
+from ptolemy.cli.progress import progress
 from ptolemy.errors import Invalid
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def export(
         async with aclosing(api.download("/api/export", project=project)) as chunks:
             return await save(chunks, partial, advance)
 
-    with replacing(file.resolve()) as partial, _progress("Exporting", None) as advance:
+    with replacing(file.resolve()) as partial, _counting("Exporting", None) as advance:
         end = call(download, data, url)
     show({"file": str(file), "counts": end.counts, "sha256": end.sha256}, as_json, _exported)
 
@@ -72,11 +73,11 @@ def import_(
         raise Invalid(f"{file} is not a regular file; an import reads it twice, so save it to one first")
     with file.open("rb") as stream:
         reader = Reader(stream, str(file))
-        with _progress("Checking", None):
+        with progress("Checking"):
             sizes = reader.check().sizes
         if project is not None and project not in sizes:
             raise Invalid(f"{file} has no project {project}; it has: {', '.join(sorted(sizes)[:20]) or 'none'}")
-        with _progress("Importing", sizes.total() if project is None else sizes[project]) as advance:
+        with _counting("Importing", sizes.total() if project is None else sizes[project]) as advance:
             outcome = call(lambda api: send(api, reader, project, advance), data, url)
     conflicts = outcome.conflicts
     for each in conflicts[:_SHOWN_CONFLICTS]:
@@ -90,15 +91,16 @@ def import_(
 
 
 @contextmanager
-def _progress(doing: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+def _counting(doing: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    done = 0
 
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(doing, total=total)
-        yield lambda records: bar.advance(task, records)
+    def advance(records: int) -> None:
+        nonlocal done
+        done += records
+        bar(doing, done, total)
+
+    with progress(doing) as bar:
+        yield advance
 
 
 def _exported(result: Any) -> Iterator[str]:
