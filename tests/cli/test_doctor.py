@@ -7,8 +7,8 @@ import sqlite3
 import subprocess
 import sys
 import threading
-from contextlib import closing
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from contextlib import closing, contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -39,6 +39,16 @@ def files(folder):
 def change(path, script):
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(script)
+
+
+@contextmanager
+def other_server(handler):
+    with HTTPServer(("127.0.0.1", 0), handler) as other:
+        threading.Thread(target=other.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield other.server_port
+        finally:
+            other.shutdown()
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +90,7 @@ def test_a_new_machine_and_a_sound_folder_pass_and_are_left_as_they_were(inline,
         ({"CALLERS": SECRET}, "PTOLEMY_CALLERS or"),
         ({"CONFIG": "absent.yaml"}, "failed settings: cannot read the settings file absent.yaml"),
         ({"DATA": "file/data"}, "file is not a folder"),
+        ({"HTTP_HOST": "0.0.0.0"}, "failed callers: 0.0.0.0 can be reached from other machines"),
         ({"QDRANT_URL": "NOBODY"}, "failed settings: qdrant.url needs PostgreSQL"),
         ({"EMBEDDER_MODEL": "nobody/nothing"}, "warning embedder: nobody/nothing is neither a folder nor in the cache"),
         ({"EMBEDDER_MODEL": "/no/such/folder"}, "failed embedder: /no/such/folder is neither"),
@@ -122,6 +133,12 @@ def test_a_broken_settings_file_is_not_quoted_and_hides_no_fault_of_the_folder(i
     assert "config.yaml is not valid YAML at line" in settings
     assert f"run `chmod 700 {inline.data}`" in folder
     assert "cannot be read (file is not a database)" in database
+
+
+def test_a_tilde_that_no_shell_expanded_still_finds_the_settings_file(inline, stored):
+    (inline.data / "config.yaml").write_text("answer: {k: many}")
+
+    assert "invalid settings: answer.k" in trouble(inline, HOME=str(inline.folder), PTOLEMY_DATA="~/data")
 
 
 def test_a_folder_that_cannot_be_written_fails(ptolemy):
@@ -171,12 +188,9 @@ def test_another_embedder_asks_for_a_reindex(inline, stored):
 
 def test_another_program_on_the_port_is_told_from_ptolemy(inline, shared_server):
     assert trouble(inline, "--port", shared_server.url.rpartition(":")[2]) == ""
-    with HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as other:
-        threading.Thread(target=other.serve_forever, args=[0.01], daemon=True).start()
-
-        assert "failed port: cannot listen" in trouble(inline, "--port", other.server_port)
-        assert "did not answer like Ptolemy" in trouble(inline, "--url", f"http://127.0.0.1:{other.server_port}")
-        other.shutdown()
+    with other_server(SimpleHTTPRequestHandler) as port:
+        assert "failed port: cannot listen" in trouble(inline, "--port", port)
+        assert "did not answer like Ptolemy" in trouble(inline, "--url", f"http://127.0.0.1:{port}")
 
 
 def test_a_server_is_checked_for_reach_and_token(inline, shared_server, nobody):
@@ -184,6 +198,27 @@ def test_a_server_is_checked_for_reach_and_token(inline, shared_server, nobody):
     assert "failed token: PTOLEMY_TOKEN is not set" in trouble(inline, "--url", shared_server.url)
     assert "it refuses PTOLEMY_TOKEN" in trouble(inline, "--url", shared_server.url, PTOLEMY_TOKEN=SECRET)
     assert f"cannot connect to http://{nobody}" in trouble(inline, "--url", f"http://me:{SECRET}@{nobody}")
+
+
+def test_a_server_is_checked_through_an_ingress_which_hides_its_probes(inline, shared_server):
+    published = ["/health", "/api/me"]
+
+    class Ingress(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if self.path not in published:
+                self.send_error(404 if self.path == "/readyz" else 502)
+                return
+            reply = shared_server.http.get(self.path, headers={"Authorization": self.headers["Authorization"]})
+            self.send_response(reply.status_code)
+            self.end_headers()
+            self.wfile.write(reply.content)
+
+    with other_server(Ingress) as port:
+        inline.env |= {"PTOLEMY_URL": f"http://127.0.0.1:{port}", "PTOLEMY_TOKEN": TOKEN}
+
+        assert trouble(inline) == ""
+        published.remove("/api/me")
+        assert "in front of the api Service answered with status 502" in trouble(inline)
 
 
 def test_a_part_of_a_server_that_is_down_is_named(inline, nobody):

@@ -43,6 +43,6 @@ def local_mode(report: Report, settings: Settings) -> None:
         from ptolemy.http.caller import bearers
         from ptolemy.runtime.serving import vet_callers
 
-        vet_callers(settings)
+        vet_callers(settings, settings.http.host)
         bearers(settings, settings.owner or "local-owner")
         check.ok("each needs a token" if settings.token else "no token is set, so only this machine may call")

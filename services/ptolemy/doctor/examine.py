@@ -24,11 +24,11 @@ async def here(data: Path | None, port: int | None) -> list[Finding]:
     else:
         configuration.local_mode(report, settings)
         model = await models.embedder(report, settings.embedder)
-        folder.examine(report, settings.data.expanduser(), model)
+        folder.examine(report, settings.data, model)
         rules = configuration.policy(report, settings)
         models.brain(report, settings.brain, rules)
         await models.external(report, settings.llm)
-        await server.port(report, settings.http.port if port is None else port)
+        await server.port(report, settings.http.host, settings.http.port if port is None else port)
     return report.findings
 
 

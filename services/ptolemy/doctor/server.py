@@ -21,7 +21,7 @@ async def examine(report: Report, http: httpx.AsyncClient) -> None:
         status, body = await _get(http, "/readyz")
         if status == 503 and "error" in body:
             raise Refused(f"{_address(http)} waits for its database; run `ptolemy doctor` where the server runs")
-        if body != {"status": "ok"}:
+        if body != {"status": "ok"} and not await _is_ptolemy(http):  # the Ingress does not publish /readyz
             raise Refused(f"{_address(http)} did not answer like Ptolemy (status {status}); check the URL")
         check.ok(f"{_address(http)} is ready")
         with report.check("token") as token:
@@ -30,26 +30,26 @@ async def examine(report: Report, http: httpx.AsyncClient) -> None:
             await _health(health, http)
 
 
-async def port(report: Report, number: int) -> None:
+async def port(report: Report, host: str, number: int) -> None:
     with report.check("port") as check:
         from ptolemy.runtime.listener import listen
 
         try:
-            listen("127.0.0.1", number).close()
+            listen(host, number).close()
         except Refused:
-            if not await _is_ptolemy(number):
-                raise
+            async with httpx.AsyncClient(base_url=f"http://127.0.0.1:{number}", trust_env=False) as http:
+                if not await _is_ptolemy(http, 3):
+                    raise
             check.ok(f"Ptolemy serves on it; `ptolemy doctor --url http://127.0.0.1:{number}` checks that server")
         else:
             check.ok(f"{number} is free")
 
 
-async def _is_ptolemy(number: int) -> bool:
-    async with httpx.AsyncClient(base_url=f"http://127.0.0.1:{number}", trust_env=False) as http:
-        try:
-            return (await _get(http, "/health", 3))[1].get("service") == "workerd"
-        except Refused:
-            return False
+async def _is_ptolemy(http: httpx.AsyncClient, seconds: float = _TIMEOUT) -> bool:
+    try:
+        return (await _get(http, "/health", seconds))[1].get("service") == "workerd"
+    except Refused:
+        return False
 
 
 async def _token(check: Check, http: httpx.AsyncClient) -> None:
@@ -61,8 +61,12 @@ async def _token(check: Check, http: httpx.AsyncClient) -> None:
     elif status == 401:
         cause = "it refuses PTOLEMY_TOKEN" if "authorization" in http.headers else "PTOLEMY_TOKEN is not set"
         check.fail(f"{cause}; set that variable to the server's token, or to your own as one of its callers")
-    else:
+    elif isinstance(body.get("error"), dict):
         check.fail(body["error"]["message"])
+    else:
+        check.fail(
+            f"something in front of the api Service answered with status {status}; see whether its pods are ready"
+        )
 
 
 async def _health(check: Check, http: httpx.AsyncClient) -> None:

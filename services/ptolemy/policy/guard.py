@@ -20,7 +20,7 @@ PENDING = timedelta(days=1)
 
 def policy_rules(settings: Settings) -> Sequence[Rule]:
     """Raises `Refused` for a malformed file."""
-    usual = settings.data.expanduser() / "policy.yaml"
+    usual = settings.data / "policy.yaml"
     named = settings.policy.file
     return load_rules(named.expanduser() if named else usual if usual.exists() else None)
 

@@ -20,7 +20,7 @@ async def open_local(settings: Settings) -> AsyncIterator[Runtime]:
     refuse_qdrant(settings)
     embedder = await vetted_embedder(settings.embedder)
     async with (
-        open_sqlite(settings.data.expanduser()) as database,
+        open_sqlite(settings.data) as database,
         local_brain(database, settings) as waker,
         assemble(settings, Seams(database, BlobScan(), waker, authenticate, host=waker), embedder) as runtime,
     ):

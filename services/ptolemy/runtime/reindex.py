@@ -14,7 +14,7 @@ from ptolemy.store.sqlite import open_sqlite
 async def open_reindexer(settings: Settings, *, local: bool) -> AsyncIterator[Reindexer]:
     embedder = await vetted_embedder(settings.embedder)
     if local:
-        async with open_sqlite(settings.data.expanduser()) as folder:
+        async with open_sqlite(settings.data) as folder:
             yield Reindexer(folder, embedder, BlobScan(), settings.reindex)
         return
 

@@ -11,16 +11,16 @@ from ptolemy.settings import Settings
 
 
 async def serve_local(settings: Settings, host: str, port: int, on_ready: Callable[[str], object]) -> None:
-    if settings.token is None and not is_loopback(host):
-        raise Refused(f"{host} can be reached from other machines; set PTOLEMY_TOKEN to serve on it")
-    vet_callers(settings)
+    vet_callers(settings, host)
     async with open_local(settings) as runtime:
         listener = Listener(local_app(runtime), host, port)
         on_ready(listener.url)
         await listener.run()
 
 
-def vet_callers(settings: Settings) -> None:
+def vet_callers(settings: Settings, host: str) -> None:
+    if settings.token is None and not is_loopback(host):
+        raise Refused(f"{host} can be reached from other machines; set PTOLEMY_TOKEN to serve on it")
     if settings.token is None and settings.callers:
         raise Refused("set PTOLEMY_TOKEN: without it, any of the `callers` could leave its token out and be the owner")
     if any(caller.service_account for caller in settings.callers):

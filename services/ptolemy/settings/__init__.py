@@ -5,11 +5,11 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 import yaml
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
     EnvSettingsSource,
@@ -43,7 +43,7 @@ class Settings(BaseSettings):
         env_prefix="PTOLEMY_", env_nested_delimiter="_", env_nested_max_split=1, env_ignore_empty=True, frozen=True
     )
 
-    data: Path = Field(DEFAULT_DATA, description="Local mode's folder.")
+    data: Annotated[Path, AfterValidator(Path.expanduser)] = Field(DEFAULT_DATA, description="Local mode's folder.")
     token: SecretStr | None = Field(None, description="The static bearer, which acts as the owner.")
     callers: Callers = Field((), description="Everyone else who may call, and what each may do.")
     tenant_id: UUID = Field(UUID(int=1), description="Every row belongs to this tenant.")
@@ -91,7 +91,7 @@ def load(**options: Any) -> Settings:
             f"invalid settings: a list or a mapping in PTOLEMY_{key} or PTOLEMY_{key}_* must be JSON"
         ) from None
     named = os.environ.get("PTOLEMY_CONFIG")
-    path = Path(named) if named else Path(given.get("data", DEFAULT_DATA)) / "config.yaml"
+    path = Path(named) if named else Path(given.get("data", DEFAULT_DATA)).expanduser() / "config.yaml"
     try:
         return Settings(**_merge(_read(path) if named or path.exists() else {}, given))
     except ValidationError as error:
