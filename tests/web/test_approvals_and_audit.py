@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 from playwright.async_api import expect
 
@@ -6,7 +8,7 @@ from ptolemy.policy.guard import Guard
 from ptolemy.policy.intent import Intent
 from tests.isolation.world import OWNER
 from tests.support.serving import TOKEN
-from tests.web.browsing import SCRIPT, stored
+from tests.web.browsing import SCRIPT, sign_in, stored
 
 pytestmark = pytest.mark.slow
 APPROVER = "an-approvers-own-token"
@@ -47,6 +49,21 @@ async def test_an_approver_sees_the_exact_intent_and_decides_with_a_token_of_the
     await answer(APPROVER)
     await expect(earlier).to_contain_text("Rejected")
     assert not (await guard.foresee(intent)).allowed
+
+
+async def test_approvals_outlive_a_stale_link_but_not_the_connection(tabs, site):
+    for failure in ("404", "ERR_INTERNET_DISCONNECTED"):
+        tabs.expect_failure(failure)
+    page = await tabs.open(site, token=None)
+    await page.clock.install()
+    await page.goto(f"/approvals?id={uuid4()}")
+    await sign_in(page, TOKEN)
+    await expect(page.get_by_role("alert")).to_contain_text("the link names cannot be shown")
+    await expect(page.locator(".region .card").first).to_be_visible()
+
+    await page.context.set_offline(True)
+    await page.clock.fast_forward(5000)
+    await expect(page.get_by_text("cannot be reached")).to_be_visible()
 
 
 async def test_the_audit_log_is_filtered_paged_and_opened(tabs, site, site_runtime, project):

@@ -47,6 +47,17 @@ async def test_search_shows_notes_beside_code_and_opens_both(tabs, site, site_ru
     await expect(sheet.get_by_role("region", name="Used by")).to_contain_text("nightly")
 
 
+async def test_a_row_drops_markdowns_marks_but_not_the_same_signs_in_code(tabs, site, project):
+    code = "Use 2**8 bytes, f(**a, **b), hooks[0](x) and make || true | tee."
+    marked = "**Ports** are in [the table](t.md):\n| Name | Port |\n|---|:---:|\n| `billing` | 8443"
+    await save_all(site, project, [code, marked])
+    page = await tabs.open(site, f"/memory?project={project}")
+
+    await expect(page.locator(".snippet")).to_have_count(2)
+    shown = await page.locator(".snippet").all_inner_texts()
+    assert sorted(shown) == ["Ports are in the table: · Name · Port · billing · 8443", code]
+
+
 async def test_lists_grow_by_pages_and_survive_late_and_failed_replies(tabs, site, project):
     await save_all(site, project, [f"Parcel {n} is on its way." for n in range(24)] + ["Miso is the office cat."])
     page = await tabs.open(site, f"/memory?project={project}")

@@ -101,6 +101,14 @@ async def test_a_new_local_server_needs_no_token_and_works_by_keyboard_in_both_t
         await page.reload()
         await expect(page.locator("body")).to_have_css("background-color", "rgb(251, 251, 252)")
         await expect(page.get_by_role("region", name="Health")).to_contain_text("Healthy")
+
+        await save(local, "shop", "Billing listens on port 8443.")
+        await page.evaluate("dispatchEvent(new Event('focus'))")
+        await expect(page.locator(".note-row")).to_contain_text("8443")
+        await save(local, "depot", "Parcels leave at noon.")
+        await page.get_by_label("Project", exact=True).focus()
+        await expect(page.get_by_role("option")).to_have_text(["depot", "shop"])
+        await expect(page.get_by_label("Project", exact=True)).to_have_value("shop")
         await page.close()
 
 
@@ -114,6 +122,8 @@ async def test_a_viewer_is_told_what_it_may_not_see(tabs, tmp_path):
         page = await tabs.open(owner, "/agent?project=payroll", token=VIEWER)
         await expect(page.get_by_text("This project is not available")).to_be_visible()
         await expect(page.get_by_role("option")).to_have_text(["shop"])
+        await visit(page, "Overview")
+        await expect(page.get_by_text("This project is not available")).to_be_visible()
         for title in ("Approvals", "Audit"):
             await visit(page, title)
             await expect(page.get_by_text("This needs the admin role")).to_be_visible()

@@ -15,6 +15,13 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** A link's `onclick`, which calls `open` in its place unless the click asks for a new tab or window. */
+export const onPlainClick = (open) => (event) => {
+  if (event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  open();
+};
+
 function build(namespace, tag, rest) {
   const [name, ...classes] = tag.split(".");
   const element = document.createElementNS(namespace, name);

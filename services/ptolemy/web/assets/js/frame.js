@@ -4,18 +4,22 @@ import { address } from "./api.js";
 import { fill, h } from "./dom.js";
 import { words } from "./format.js";
 import { icon } from "./icons.js";
+import { onChange } from "./keyed.js";
 import { PAGES, route } from "./router.js";
 import { switchTheme, theme } from "./theme.js";
-import { button, field, select } from "./ui.js";
+import { button, field, options } from "./ui.js";
 
 export const brand = () => [h("img", { src: "/assets/icon.svg", alt: "", width: 24, height: 24 }), "Ptolemy"];
 
 export function showFrame({ me, projects, session, signOut }) {
   const main = h("main", { tabindex: -1 });
   const links = PAGES.map((page) => h("a", { class: page.startsGroup && "starts-group" }, icon(page.name), page.title));
-  const choices = select(projects.length ? projects.map((name) => [name, name]) : [["", "No projects"]], {
-    disabled: !projects.length,
+  const choices = h("select", {
+    onfocus: projects.refresh,
     onchange: () => go(address(location.pathname, { project: choices.value }), { focus: false }),
+  });
+  const offer = onChange((names) => {
+    fill(choices, options(names.length ? names.map((name) => [name, name]) : [["", "No projects"]])).disabled = !names.length;
   });
   const picker = field("Project", choices);
   picker.classList.add("picker");
@@ -33,12 +37,14 @@ export function showFrame({ me, projects, session, signOut }) {
     main));
 
   function onShow(entry, project) {
+    offer(projects.names);
     choices.value = project ?? "";
     PAGES.forEach((page, n) => {
       links[n].href = address(page.path, { project });
       links[n].ariaCurrent = page === entry ? "page" : null;
     });
   }
+  addEventListener("focus", projects.refresh, { signal: session });
   const go = route({ main, me, projects, session, onShow });
 }
 

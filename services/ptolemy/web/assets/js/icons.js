@@ -24,7 +24,6 @@ const PATHS = {
   back: "M19 12H5M11 6l-6 6 6 6",
   send: "M12 19V5M6 11l6-6 6 6",
   stop: "M7 7h10v10H7z",
-  play: "M8 5l11 7-11 7z",
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   filter: "M4 7h16M7 12h10M10 17h4",
   refresh: "M19.5 12a7.5 7.5 0 1 1-2.5-5.6L19.5 9M19.5 4v5h-5",

@@ -3,6 +3,7 @@
 import { asHeader, client, credentials, isAbort } from "./api.js";
 import { fill, h } from "./dom.js";
 import { brand, showFrame } from "./frame.js";
+import { Projects } from "./projects.js";
 import { button, failure, field, notice } from "./ui.js";
 
 const needsToken = document.documentElement.dataset.signIn === "token";
@@ -17,8 +18,9 @@ function newSession() {
 async function start() {
   const api = newSession();
   try {
-    const [me, { projects }] = await Promise.all([api.get("/api/me"), api.get("/api/agent/projects")]);
-    showFrame({ me, projects: projects.map(({ id }) => id), session: session.signal, signOut: credentials.get() && signOut });
+    const projects = new Projects(api);
+    const [me] = await Promise.all([api.get("/api/me"), projects.read()]);
+    showFrame({ me, projects, session: session.signal, signOut: credentials.get() && signOut });
   } catch (error) {
     if (!isAbort(error) && error.status !== 401) fill(document.body, h("main.sign-in", failure(error, start)));
   }

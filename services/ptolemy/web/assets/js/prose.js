@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 
 const BLOCK = /^(```.*\n[^]*?\n```|(?:\|.*\|(?:\n|$)){2,})/m;
+const TABLE_RULE = /\|(?: *:?-{3,}:? *\|)+/;
 const OPENING = 120;
 const SOFT_BREAK = /(?<=\S)\n *(?![-*+>] |\d+[.)] |#|[\s|])/g;
 
@@ -15,13 +16,15 @@ export const prose = (text, { reflow } = {}) =>
     return inline((reflow ? part.replace(SOFT_BREAK, " ") : part).replace(/^\n+|\n+$/g, ""));
   });
 
-/** The start of a text on one line, without the marks of Markdown that only clutter it there. */
-export const glimpse = (text, length = 320) =>
-  text.slice(0, length)
-    .replace(/^#+ .*\n|^```.*|^- |\|[-:| ]+\||\*\*|`/gm, "")
-    .replace(/\[([^\]\n]+)\]\([^)\s]*\)/g, "$1")
-    .replace(/\s*\|[\s|]*/g, " · ")
+/** The start of a text on one line, without the marks of Markdown that only clutter it there. `2**8` and `a || b` are none. */
+export function glimpse(text, length = 320) {
+  const start = text.slice(0, length);
+  return (TABLE_RULE.test(start) ? start.replace(new RegExp(TABLE_RULE, "g"), "").replace(/\s*\|[\s|]*/g, " · ") : start)
+    .replace(/^#+ .*\n|^```\w*|^- |`/gm, "")
+    .replace(/(?<=^|\s)\*\*([^\s*](?:[^*]*[^\s*])?)\*\*(?=$|[\s.,:;!?])/g, "$1")
+    .replace(/(?<![\w)\]])\[([^\]\n]+)\]\([^)\s]*\)/g, "$1")
     .replace(/\s+/g, " ")
     .trim();
+}
 
 export const titleOf = (note) => note.title || glimpse(note.content ?? note.snippet, OPENING) || "Untitled";

@@ -1,10 +1,9 @@
 // One line of a list for an observation or a symbol, and the button that makes a list longer.
 
 import { isAbort } from "./api.js";
-import { fill, h } from "./dom.js";
+import { fill, h, onPlainClick } from "./dom.js";
 import { sentence, words } from "./format.js";
 import { glimpse } from "./prose.js";
-import { isPlainClick } from "./router.js";
 import { badge, button, notice, when } from "./ui.js";
 
 const TONES = { decision: "accent", bugfix: "warn", discovery: "good", learning: "good" };
@@ -17,7 +16,7 @@ export const place = ({ path, line_start: first, line_end: last }) =>
 /** The attributes of a link that opens `{id}` or `{symbol}` in place, or on the Memory page in a new tab. */
 export const opener = (page, target, open) => ({
   href: page.link("/memory", target),
-  onclick: (event) => isPlainClick(event) && (event.preventDefault(), open()),
+  onclick: onPlainClick(open),
 });
 
 /** For an observation or a search's hit. `mark` turns its text into what is shown. */

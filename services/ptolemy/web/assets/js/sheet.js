@@ -114,5 +114,5 @@ async function symbol({ page, link, signal, symbol: id, excerpt }) {
     neighbours("Members", found.members),
     neighbours("Used by", found.callers),
     neighbours("Uses", found.callees),
-    found.truncated && h("p.muted.small", "These lists are cut short. ", h("code", "ptolemy code symbol"), " shows more."));
+    found.truncated && h("p.muted.small", "These lists are cut short. ", h("code", "ptolemy code show --limit N"), " shows more."));
 }

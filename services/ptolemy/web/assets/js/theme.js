@@ -15,15 +15,6 @@ export function switchTheme() {
   apply();
 }
 
-/** A token's present value, such as `colour("--accent")`, for a canvas. */
-export function colour(token) {
-  const probe = root.appendChild(document.createElement("i"));
-  probe.style.color = `var(${token})`;
-  const { color } = getComputedStyle(probe);
-  probe.remove();
-  return color;
-}
-
 function apply() {
   root.dataset.theme = localStorage.getItem(KEY) ?? ofSystem();
   dispatchEvent(new Event("themechange"));

@@ -33,9 +33,10 @@ export function field(label, control) {
   return h("label.field", h("span", label), control);
 }
 
-/** `options` is a list of `[value, label]`. */
-export const select = (options, attributes = {}) =>
-  h("select", attributes, options.map(([value, label]) => h("option", { value }, label)));
+/** `pairs` is a list of `[value, label]`. */
+export const options = (pairs) => pairs.map(([value, label]) => h("option", { value }, label));
+
+export const select = (pairs, attributes = {}) => h("select", attributes, options(pairs));
 
 /** A list of `[name, value]`. A pair without a value is left out. */
 export const facts = (pairs) =>

@@ -42,13 +42,18 @@ export default async function (page) {
 
   page.root.append(outcome, lists);
   // The lists hold still under an open dialog, and are drawn anew only when they differ, so the focus stays.
+  // A failed read differs too: "Nothing waits" must not outlast the server.
   page.every(EVERY_MS, async () => {
-    if (!document.querySelector("dialog") && JSON.stringify(await read()) !== JSON.stringify(shown)) await lists.reload();
+    if (document.querySelector("dialog")) return;
+    const latest = await read().catch(() => null);
+    if (JSON.stringify(latest) !== JSON.stringify(shown)) await lists.reload();
   });
   if (page.params.id) {
     const { id } = page.params;
     page.setParams({ id: null });
-    look(await page.api.get(`/api/approvals/${encodeURIComponent(id)}`));
+    await page.api.get(`/api/approvals/${encodeURIComponent(id)}`).then(look, (error) => {
+      if (!isAbort(error)) fill(outcome, notice(`The request that the link names cannot be shown: ${error.message}`, "bad")).hidden = false;
+    });
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { count, plural, sentence, words } from "../format.js";
-import { noProjects } from "../router.js";
+import { noProject } from "../projects.js";
 import { noteRow, opener } from "../rows.js";
 import { openSheet } from "../sheet.js";
 import { badge, card, empty, facts, region, stat, when } from "../ui.js";
@@ -20,7 +20,7 @@ export default function (page) {
       region(() => observations(page)));
   if (page.project) page.root.append(region(() => counters(page)));
   page.root.append(h("div.split",
-    page.project ? h("div.stack", recent(), card({ title: "Recent sessions", flush: true }, region(() => sessions(page)))) : noProjects(),
+    page.project ? h("div.stack", recent(), card({ title: "Recent sessions", flush: true }, region(() => sessions(page)))) : noProject(page.params.project),
     h("div.stack", card({ title: "Health", flush: true }, health), identity(page.me))));
 }
 

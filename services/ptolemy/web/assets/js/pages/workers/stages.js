@@ -1,8 +1,7 @@
 // A Worker's stages and state in people's words.
 
 import { secondsOf } from "../../clock.js";
-import { h } from "../../dom.js";
-import { isPlainClick } from "../../router.js";
+import { h, onPlainClick } from "../../dom.js";
 import { badge } from "../../ui.js";
 
 export const STAGES = {
@@ -37,5 +36,5 @@ export const endOf = (worker, now) => (worker.finished ? secondsOf(worker.timeli
 export const opener = (page, tag, worker, open) =>
   h(tag, {
     href: page.link("/workers", { worker: placeOf(worker) }),
-    onclick: (event) => isPlainClick(event) && (event.preventDefault(), open()),
+    onclick: onPlainClick(open),
   });
