@@ -27,6 +27,8 @@ def mentioned(retrieval: Retrieval, notes: list[Evidence]) -> list[SymbolHit]:
 
 def with_symbols(retrieval: Retrieval, quotations: list[Claim]) -> list[Claim]:
     """A note brings the symbols that its quoted words name. A short one is about whatever it names."""
+    if not retrieval.symbols:
+        return quotations
     own = [_described(symbol) for symbol in answering(retrieval)]
     if retrieval.code_first:
         about = {id_ for symbol in answering(retrieval) for id_ in symbol.mentioned_by}

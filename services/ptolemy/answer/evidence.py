@@ -1,7 +1,7 @@
 """What was found for one question, and how much of the question each sentence of it covers."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ptolemy.answer.sentences import Sentence, sentences
@@ -20,14 +20,24 @@ class Evidence:
     handle: str
     """Names this item to the model, within one request. The model never sees an id."""
     hit: Hit | SymbolHit
+    _sentences: list[Sentence] = field(default_factory=list, compare=False, repr=False)
+    _settings: dict[str, frozenset[str]] = field(default_factory=dict, compare=False, repr=False)
+    """Both are filled when first needed, and shared with the same item under another handle."""
 
-    @cached_property
+    @property
     def sentences(self) -> list[Sentence]:
-        return sentences(self.hit.passage, self.hit.author)
+        if not self._sentences:
+            self._sentences.extend(sentences(self.hit.passage, self.hit.author))
+        return self._sentences
 
     def setting(self, sentence: Sentence) -> str:
         """What a sentence is about without having to say so: its title, its heading and its speaker."""
         return " ".join(filter(None, (self.hit.title, sentence.heading, sentence.speaker)))
+
+    def setting_terms(self, sentence: Sentence) -> frozenset[str]:
+        if (setting := self.setting(sentence)) not in self._settings:
+            self._settings[setting] = frozenset(terms(setting))
+        return self._settings[setting]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,12 +57,16 @@ class Asked:
         usual = max(idf.values(), default=1.0)
         weights = {term: max(idf.get(term, usual), 0.1) for term in terms(without_function_words(text)) or terms(text)}
         total = sum(weights.values())
-        self.weights = {term: weight / total for term, weight in weights.items()}
-        self.names = {term for name in names(text) for term in name.split()}
+        self.weights = {term: weight / total for term, weight in sorted(weights.items())}
+        self.text = text
 
-    def share(self, found: Iterable[str]) -> float:
+    @cached_property
+    def names(self) -> set[str]:
+        return {term for name in names(self.text) for term in name.split()}
+
+    def share(self, found: Container[str]) -> float:
         """From 0 to 1: how much of the question these terms cover."""
-        return sum(self.weights[term] for term in sorted(self.weights.keys() & found))
+        return sum([weight for term, weight in self.weights.items() if term in found])
 
 
 def worth_reading(asked: Asked, evidence: list[Evidence]) -> list[Evidence]:
@@ -60,6 +74,8 @@ def worth_reading(asked: Asked, evidence: list[Evidence]) -> list[Evidence]:
 
     it holds all the question's terms that the better ones hold, or a term that they lack.
     """
+    if all(item.hit.score >= WEAKEST_SCORE * evidence[0].hit.score for item in evidence):
+        return evidence
     kept: list[Evidence] = []
     covered: set[str] = set()
     for item in evidence:
@@ -75,13 +91,14 @@ def worth_reading(asked: Asked, evidence: list[Evidence]) -> list[Evidence]:
     return kept
 
 
-def gather(hits: Sequence[Hit | SymbolHit]) -> list[Evidence]:
+def gather(found: Sequence[Evidence | Hit | SymbolHit]) -> list[Evidence]:
     """The hits, best first, within the limits on evidence."""
     items: list[Evidence] = []
     size = 0
-    for hit in hits[:MAX_ITEMS]:
-        size += len(hit.passage.encode())
+    for number, each in enumerate(found[:MAX_ITEMS], 1):
+        item = replace(each, handle=f"S{number}") if isinstance(each, Evidence) else Evidence(f"S{number}", each)
+        size += len(item.hit.passage.encode())
         if items and size > MAX_BYTES:
             break
-        items.append(Evidence(f"S{len(items) + 1}", hit))
+        items.append(item)
     return items

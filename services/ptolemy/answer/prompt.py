@@ -66,7 +66,7 @@ def _chosen(item: Evidence, findings: list[Finding], chars: int) -> list[int]:
     found = item.sentences
     if sum(len(sentence.text) for sentence in found) <= chars:
         return list(range(len(found)))
-    held = [set(terms(f"{sentence.heading} {sentence.text}")) for sentence in found]
+    held = [sentence.terms.union(terms(sentence.heading)) for sentence in found]
     own = [0.0, *(max(each.asked.share(words) for each in findings) for words in held), 0.0]
     worth = [own[at + 1] + 0.4 * own[at] + 0.2 * own[at + 2] for at in range(len(found))]
     chosen: set[int] = set()

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from ptolemy.answer.evidence import Asked, Claim, Evidence
 from ptolemy.answer.sentences import Sentence
 from ptolemy.retrieval.results import Hit
-from ptolemy.retrieval.terms import terms
 
 MAX_CITATIONS = 3
 CANDIDATES = 5
@@ -62,8 +61,8 @@ def _candidate(asked: Asked, item: Evidence, top: float) -> _Candidate:
     shares = []
     covered: set[str] = set()
     for sentence in item.sentences:
-        own = asked.weights.keys() & terms(sentence.text)
-        around = (asked.weights.keys() & terms(item.setting(sentence))) - own
+        own = asked.weights.keys() & sentence.terms
+        around = (asked.weights.keys() & item.setting_terms(sentence)) - own
         covered |= own | around
         # A word that is common in the project weighs little, yet a sentence that says it stands better alone.
         share = 0.6 * asked.share(own) + 0.4 * len(own) / (len(asked.weights) or 1) + 0.4 * asked.share(around)
@@ -110,8 +109,8 @@ def _passage(candidate: _Candidate, asked: Asked) -> str:
 
     def completes(at: int) -> bool:
         """Whether that sentence holds a word of the question which the quotation lacks so far."""
-        quoted = " ".join([candidate.item.setting(best), *(each.text for each in found[first : last + 1])])
-        return not (asked.weights.keys() - terms(quoted)).isdisjoint(terms(found[at].text))
+        quoted = candidate.item.setting_terms(best).union(*(each.terms for each in found[first : last + 1]))
+        return not (asked.weights.keys() - quoted).isdisjoint(found[at].terms)
 
     leans_back = best.refers_back or best.kind == "code" or best.text.startswith("[")
     leans_back = leans_back and fits(first - 1, LONGEST_QUOTE) and found[first - 1].kind != "code"

@@ -30,12 +30,14 @@ class Recall:
     def evidence(self) -> list[Evidence]:
         """Each search's hits in turn, so that the limits cut none of them off whole."""
         lists = [worth_reading(each.asked, each.evidence) for each in self.findings if each.enough]
-        hits = {(item.hit.id, item.hit.passage): item.hit for rank in zip_longest(*lists) for item in rank if item}
+        hits = {(item.hit.id, item.hit.passage): item for rank in zip_longest(*lists) for item in rank if item}
         notes, found = gather(list(hits.values())), self.first.retrieval
         own = code.answering(found)
         brought = [symbol for symbol in code.mentioned(found, notes[:2]) if symbol not in own][: code.MOST_MENTIONED]
+        if not (own or brought):
+            return notes
         at = 0 if found.code_first else 2
-        return gather([*(note.hit for note in notes[:at]), *own, *brought, *(note.hit for note in notes[at:])])
+        return gather([*notes[:at], *own, *brought, *notes[at:]])
 
     def quotations(self) -> list[Claim]:
         """A later search is quoted only for a part of the question that is still open, whatever the planner sought."""

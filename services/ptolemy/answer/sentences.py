@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
+
+from ptolemy.retrieval.terms import terms
 
 Kind = Literal["prose", "item", "row", "code"]
 
@@ -19,13 +22,17 @@ _ABBREVIATION = re.compile(r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Jr|Sr|No|Inc|Ltd|v
 _PRONOUN = re.compile(r"(?:It|Its|They|Their|He|His|She|Her|This|That|These|Those)\b")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sentence:
     text: str
     kind: Kind = "prose"
     heading: str = ""
     speaker: str = ""
     """Who said it, in a turn that begins with its author's name."""
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
 
     @property
     def asks(self) -> bool:
@@ -64,7 +71,9 @@ def split(text: str) -> Iterator[str]:
 
 
 def _unmarked(text: str) -> str:
-    return " ".join(_EMPHASIS.sub(r"\1", _LINK.sub(r"\1", text)).split())
+    if "](" in text or "**" in text:
+        text = _EMPHASIS.sub(r"\1", _LINK.sub(r"\1", text))
+    return " ".join(text.split())
 
 
 def _blocks(passage: str) -> Iterator[tuple[Kind, str, str]]:

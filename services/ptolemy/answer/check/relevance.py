@@ -20,14 +20,14 @@ _CHOICE = re.compile(r"\bor\b", re.IGNORECASE)
 
 class Relevance:
     def __init__(self, question: str, idf: dict[str, float], evidence: list[Evidence]) -> None:
-        self._first = evidence[0]
-        self._parts = [asked for part in _PARTS.split(question)[:8] if (asked := Asked(part, idf)).weights]
+        self._evidence, self._first = evidence, evidence[0]
         self._asked = Asked(question, idf)
+        texts = [part for part in _PARTS.split(question)[:8] if part]
+        parts = [self._asked] if len(texts) == 1 else [Asked(part, idf) for part in texts]
+        self._parts = [part for part in parts if part.weights]
         self._wants_news = bool(_OPEN.search(question)) and not _CHOICE.search(question)
         self._words = read(question)
         self._keys = {word.key for word in self._words}
-        offered = [_about(item, sentence) for item in evidence for sentence in item.sentences if not sentence.asks]
-        self._best = [max(map(part.share, offered), default=0) for part in self._parts]
         self._covered: set[str] = set()
         self._names: set[str] = set()
         self._cited: set[str] = set()
@@ -35,17 +35,17 @@ class Relevance:
         """The notes that mention a cited symbol."""
 
     def accepts(self, text: str, item: Evidence, support: list[Sentence]) -> bool:
-        words = read(text)
+        words, said = read(text), terms(text)
         if self._wants_news and all(word.key in self._keys for word in words):
             return False  # It only says the question again.
-        about = set(terms(text)).union(*(terms(item.setting(sentence)) for sentence in support))
+        about = set(said).union(*map(item.setting_terms, support))
         # A paraphrase keeps the credit for the question's words that it says in another way.
         meant = {word.key for word in words}
         for word in self._words:
             if word.key in meant:
                 about.update(terms(word.text))
         for sentence in support:
-            if len(terms(text)) >= 0.6 * len(terms(sentence.text)):
+            if len(said) >= 0.6 * len(terms(sentence.text)):
                 about |= _about(item, sentence)
         covered = about & self._asked.weights.keys()
         names = {word.key for word in words if word.kind == "name"}
@@ -59,10 +59,21 @@ class Relevance:
         return True
 
     def _is_near_best(self, covered: set[str], item: Evidence) -> bool:
-        if not any(self._best):
-            return item is self._first  # The evidence was found by its meaning alone.
-        pairs = zip(self._parts, self._best, strict=True)
-        return any(best and part.share(covered) >= NEAR_BEST * best for part, best in pairs)
+        for part in self._parts:
+            share = part.share(covered)
+            if share and self._offers(part, 0) and not self._offers(part, share):
+                return True
+        # Evidence that was found by its meaning alone holds none of the question's words.
+        return item is self._first and not any(self._offers(part, 0) for part in self._parts)
+
+    def _offers(self, part: Asked, share: float) -> bool:
+        """Whether some sentence covers clearly more of it. The best note usually settles that, so few are read."""
+        return share < NEAR_BEST * part.share(part.weights) and any(
+            share < NEAR_BEST * part.share(_about(item, sentence))
+            for item in self._evidence
+            for sentence in item.sentences
+            if not sentence.asks
+        )
 
     def _is_tied(self, item: Evidence) -> bool:
         """A decision and the function that it names belong together, though the question has words for only one."""
@@ -79,8 +90,8 @@ class Relevance:
         return bool(self._covered and news and (names & self._names or item is self._first))
 
 
-def _about(item: Evidence, sentence: Sentence) -> set[str]:
-    found = set(terms(f"{item.setting(sentence)} {sentence.text}"))
+def _about(item: Evidence, sentence: Sentence) -> frozenset[str]:
+    found = sentence.terms | item.setting_terms(sentence)
     if sentence.refers_back and (at := item.sentences.index(sentence)):
-        found.update(terms(item.sentences[at - 1].text))
+        found |= item.sentences[at - 1].terms
     return found

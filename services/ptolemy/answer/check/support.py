@@ -7,8 +7,8 @@ answer can always fall back on a quotation.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass
+from itertools import groupby, islice
 
 from ptolemy.answer.check.asides import unfolded
 from ptolemy.answer.check.english import COMMON, IMPLIED, KINDS, SAYING, WIDER
@@ -51,9 +51,12 @@ def supporting(claim: str, text: list[Sentence], title: str = "", question: str 
     given = {key(kind.casefold()) for kind in _KIND_ASKED.findall(question)}
     found: list[Sentence] = []
     before: list[Word] = []
-    for part in _parts(claim, statements):
+    parts = list(_parts(claim, statements))
+    for part in parts:
+        copied = list(islice((sentence for sentence in statements if _is_copy(part, sentence)), 1))
+        if copied and len(parts) == 1:
+            return copied
         words = read(part)
-        copied = [sentence for sentence in statements if _is_copy(part, sentence)][:1]
         if copied and not (before and copied[0].refers_back and not _follows(copied[0], found[-1], statements)):
             found += copied
         elif rests_on := _paraphrased(words, before, list(_sources(statements, title, part)), given):
@@ -113,7 +116,7 @@ def _sources(statements: list[Sentence], title: str, claim: str) -> Iterator[_So
         readings = [words]
         if len(words) > 1 and words[0].determined and words[0].key == kind and words[0].phrase != words[1].phrase:
             # After `Orlin is a town`, `the town` is as good as `it`.
-            readings.append([replace(words[0], key="", kind="pronoun"), *words[1:]])
+            readings.append([words[0]._replace(key="", kind="pronoun"), *words[1:]])
         elif words and words[0].kind != "pronoun":
             subject = {word.key for word in words[:3] if word.phrase == words[0].phrase}
             kind = _kind(sentence, words)

@@ -1,10 +1,9 @@
 """A sentence as its content words, each marked with what the small words around it say about its role."""
 
 import re
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ptolemy.answer.check import english
 from ptolemy.retrieval.terms import plain, stem
@@ -33,8 +32,7 @@ _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _NOUN_ENDING = re.compile(r"(?<=\w{5})i$")
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     text: str
     key: str
     """Equal for words that mean the same. A number's key holds its bound: `>50`."""
@@ -107,7 +105,7 @@ class _Reader:
             elif token["number"] or word in english.NUMBERS:
                 self._number(token["number"] or str(english.NUMBERS[word]), before)
             elif word in english.UNITS and before and self._follows_number(at):
-                self.words[-1] = replace(self.words[-1], unit=english.UNITS[word])
+                self.words[-1] = self.words[-1]._replace(unit=english.UNITS[word])
             elif self._is_label(token[0], at) or not self._structure(word, after, at):
                 self._content(token[0], word, at)
         return self.words
@@ -122,7 +120,7 @@ class _Reader:
 
     def _mark(self, **marks: object) -> None:
         """Begin a new phrase."""
-        self.marks = replace(self.marks, phrase=self.marks.phrase + 1, **marks)  # type: ignore[arg-type]
+        self.marks = self.marks._replace(phrase=self.marks.phrase + 1, **marks)  # type: ignore[arg-type]
 
     def _new_clause(self, *, negated: bool = False, link: str = "", hedge: str = "") -> None:
         self.clauses += 1
@@ -168,7 +166,7 @@ class _Reader:
             self._look_back(after)
         elif word in english.DETERMINERS or word in english.PRONOUNS:
             if word in english.PRONOUNS and not self._clause():
-                self.words.append(replace(marks, text=word, kind="pronoun"))
+                self.words.append(marks._replace(text=word, kind="pronoun"))
             began = self.words and self.words[-1].phrase == marks.phrase
             self._mark(determined=word in english.DETERMINERS, preposition=self._time() if began else marks.preposition)
         else:
@@ -184,14 +182,14 @@ class _Reader:
         if after in ("", ",", ")") or after in english.JOINS:
             for at in range(len(self.words))[-_CLAUSE_WORDS:]:
                 if self.words[at].clause == self.words[-1].clause:
-                    self.words[at] = replace(self.words[at], negated=self.marks.negated, hedge=self.marks.hedge)
+                    self.words[at] = self.words[at]._replace(negated=self.marks.negated, hedge=self.marks.hedge)
 
     def _give_reason(self) -> None:
         """`A, so B` is read as `because A, B`."""
         clause = self.words[-1].clause
         for at in range(len(self.words))[-_CLAUSE_WORDS:]:
             if self.words[at].clause == clause:
-                self.words[at] = replace(self.words[at], link=self.words[at].link or "because")
+                self.words[at] = self.words[at]._replace(link=self.words[at].link or "because")
         self._mark(clause=clause, link="", preposition="", negated=False, hedge="", tense="")
 
     def _resume(self) -> None:
@@ -233,7 +231,7 @@ class _Reader:
             word = self.words[at]
             if at < len(self.words) - 1 and not (word.kind == "name" and word.phrase == self.marks.phrase):
                 break
-            self.words[at] = replace(word, preposition="of")
+            self.words[at] = word._replace(preposition="of")
         self._mark(determined=True)
 
     def _number(self, digits: str, before: str) -> None:
@@ -254,10 +252,11 @@ class _Reader:
         passive = participle and not named and (self.after_be or self.lowered[at + 2] == "by")
         inflected = participle and english.IRREGULAR.get(word) != word
         if inflected and not (named or passive or self.marks.tense or self.marks.determined):
-            self.marks = replace(self.marks, tense="past")
+            self.marks = self.marks._replace(tense="past")
         self._add(Word(text, key(word), "name" if named else "word", passive=passive))
         self.after_be = self.after_be and (word.endswith("ly") or word in ("only", "always"))
 
     def _add(self, word: Word) -> None:
-        self.words.append(replace(self.marks, text=word.text, key=word.key, kind=word.kind, passive=word.passive))
-        self.marks = replace(self.marks, determined=False)
+        self.words.append(self.marks._replace(text=word.text, key=word.key, kind=word.kind, passive=word.passive))
+        if self.marks.determined:
+            self.marks = self.marks._replace(determined=False)
