@@ -185,6 +185,15 @@ def pick(job):
     assert relations(tree) == {"load calls Base", "run calls quick"}
 
 
+def test_a_python_class_body_sees_its_own_members_and_a_method_does_not():
+    source = "def make(): ...\nclass A:\n  def make(): ...\n  made = make()\n  def run(self): make()\n"
+    assert relations({"a.py": source}) == {"A calls A.make", "A.run calls make"}
+
+
+def test_a_named_callback_hides_a_function_of_its_name():
+    assert not relations({"a.js": "function tick() {}\nsetTimeout(function tick() { tick() })"})
+
+
 def test_go_promotes_the_shallowest_method_and_a_switch_keeps_its_variables():
     source = """package a
 type Deep struct{}; type Left struct{ Deep }; type Right struct{}; type Both struct{ Left; Right }
@@ -235,6 +244,6 @@ def test_a_java_pattern_hides_a_field():
 class App { A it;
   void typed(Object o) { switch (o) { case B it -> it.go(); default -> {} } }
   void taken(Object o) { if (o instanceof Box(B it)) it.go(); }
-  void after(Object o) { switch (o) { case B it -> {} default -> {} } it.go(); }
+  void after(Object o) { switch (o) { case B it -> {} default -> {} } try (B it = o) {} it.go(); }
 }"""
     assert relations({"App.java": source}) == {"App.typed calls B.go", "App.taken calls B.go", "App.after calls A.go"}

@@ -68,12 +68,12 @@ def _text(raw: bytes) -> str:
 
 
 def _sections(tree: Tree, path: str, project: str, sections: list[Section]) -> Contents:
+    if any(len(section.text.encode()) > _SECTION_BYTES for section in sections):
+        raise TooLarge("it has a section that is longer than the limit of 1 MiB; split it")
     contents = Contents()
     seen: Counter[tuple[str, ...]] = Counter()
     label = path.rpartition("/")[2] if tree.loose else path
     for section in sections:
-        if len(section.text.encode()) > _SECTION_BYTES:
-            raise TooLarge("it has a section that is longer than the limit of 1 MiB; split it")
         headings = tuple(map(contents.mask, section.headings))
         seen[headings] += 1
         fields = {

@@ -16,6 +16,7 @@ _KINDS: dict[str, Kind] = {
     "interface_declaration": "interface",
     "annotation_type_declaration": "interface",
 }
+_MORE_SCOPES = ("try_with_resources_statement", "switch_rule", "switch_block")
 _TEST = re.compile(rb"@(?:[\w.]+\.)?(?:(?:Parameterized|Repeated)?Test|TestFactory|TestTemplate)\b").search
 
 
@@ -92,7 +93,7 @@ class Java(Extractor):
         self.hold(at, CALLED, self.value(node))
         self.enter(node, at)
 
-    @on("lambda_expression", "block", "for_statement", "catch_clause", "switch_rule", "switch_block")
+    @on("lambda_expression", "block", "for_statement", "catch_clause", *_MORE_SCOPES)
     def block(self, node: Node) -> None:
         self.enter(node, function=True)
         self.bind_pattern(node.child_by_field_name("parameters"))

@@ -208,6 +208,8 @@ class JavaScript(Extractor):
             self.bind("this", this)
         if at is not None:
             self.hold(at, CALLED, self.value(node, "return_type"))
+        elif kind in _FUNCTIONS:
+            self.bind_pattern(node.child_by_field_name("name"))
         self.bind_pattern(node.child_by_field_name("parameter"))
         parameters = node.child_by_field_name("parameters")
         for each in parameters.named_children if parameters else ():

@@ -133,7 +133,12 @@ class Python(Extractor):
 
     @on("call")
     def call(self, node: Node) -> None:
-        self.refer(node, self.expression(node.child_by_field_name("function")))
+        self.refer(node, self.as_member(self.expression(node.child_by_field_name("function"))))
+
+    def as_member(self, value: str | None) -> str | None:
+        """A class's body, unlike its methods, sees what the class has defined so far."""
+        is_own = value and self.in_type() and (self.scope, value.partition(".")[0]) in self.defined
+        return f"@{self.scope}.{value}" if is_own else value
 
     @on("assignment")
     def assignment(self, node: Node) -> None:
@@ -150,9 +155,7 @@ class Python(Extractor):
             name = self.text(left)
             if self.scope is None and (None, name) not in self.defined:
                 self.define(node, "variable", name, doc="")
-            elif self.scope is not None and value and (self.scope, value.partition(".")[0]) in self.defined:
-                value = f"@{self.scope}.{value}"
-            self.hold(self.scope, name, value)
+            self.hold(self.scope, name, self.as_member(value))
 
     @on("for_statement", "named_expression")
     def loop(self, node: Node) -> None:
