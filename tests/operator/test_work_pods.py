@@ -4,6 +4,7 @@ import base64
 import json
 import subprocess
 import sys
+import tempfile
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from ptolemy.resources.worker import Worker
 from ptolemy.settings.workers import WorkerSettings
-from ptolemy_operator.worker.pods import bounds, diagnosis, manifests
+from ptolemy_operator.worker.pods import bounds, diagnosis, manifests, sandbox
 from ptolemy_operator.worker.pods.sandbox import command_line
 from ptolemy_operator.worker.pods.transcript import PASSED_ON, TAIL, Transcript
 from ptolemy_operator.worker.ports import Fault
@@ -129,6 +130,24 @@ def test_arguments_and_variables_reach_the_program_as_they_are(words, value):
     assert line.count(b"\n") == 1
     shown = subprocess.run(["sh", "-c", line], env={"newline": "\n"}, capture_output=True, check=True)
     assert json.loads(shown.stdout) == [words, value]
+
+
+async def test_a_checkout_is_taken_at_its_limit_and_refused_past_it_and_neither_leaves_a_file(monkeypatch, tmp_path):
+    async def execute(cluster, pod, container, argv, stdin, out, err):
+        for frame in frames:
+            await out(frame)
+        return 0
+
+    monkeypatch.setattr(sandbox, "execute", execute)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    pod, frames = sandbox.PodSandbox(None, manifests.pod(worker(), "task", None, "0"), 1 << 20), [bytes(1 << 15)] * 32
+    async with pod.take() as tar:
+        assert (tar.parent, tar.stat().st_size) == (tmp_path, 1 << 20)
+    frames.append(b"\0")
+    with pytest.raises(Fault, match="over 1 MiB"):
+        async with pod.take():
+            pass
+    assert not list(tmp_path.iterdir())
 
 
 async def test_endless_output_is_passed_on_up_to_a_limit_and_then_by_its_end():

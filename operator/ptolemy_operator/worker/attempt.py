@@ -169,7 +169,8 @@ def _with_markers(tar: Path, paths: Sequence[str]) -> list[str]:
         return []
     wanted, found = set(paths), set[str]()
     with tarfile.open(tar, "r:") as archive:
-        for member in archive:
+        while member := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # It would keep every header in memory.
             name = member.name.removeprefix("./")
             file = archive.extractfile(member) if name in wanted and member.isreg() else None
             if file and any(map(_MARKER.match, iter(partial(file.readline, 1 << 16), b""))):

@@ -1,5 +1,6 @@
 """A tree leaves the mirror exactly, and what comes back is not trusted."""
 
+import asyncio
 import subprocess
 import tarfile
 import tempfile
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ptolemy_operator.worker.git import repository as repository_module
 from ptolemy_operator.worker.git import snapshot, untrusted_tar
 
 pytestmark = pytest.mark.slow
@@ -127,13 +129,47 @@ async def test_a_tar_that_was_cut_short_deletes_nothing(repository, main, tar, f
     assert (await fault(repository.commit(main, whole, "Work"))).reason == "BadTree"
 
 
+async def test_large_tars_are_committed_one_at_a_time_and_hold_up_no_small_one(
+    mirrors, hosted, repository, main, tar, tmp_path, monkeypatch
+):
+    large, small = tar({"a": bytes(20_000)}).rename(tmp_path / "large.tar"), tar({"a": b""})
+    began, entered, release = [], asyncio.Event(), asyncio.Event()
+
+    async def write_tree(mirror, parent, tar, scratch):
+        began.append(tar)
+        if tar == large:
+            entered.set()
+            await release.wait()
+        return await snapshot.write_tree(mirror, parent, tar, scratch)
+
+    monkeypatch.setattr(repository_module, "write_tree", write_tree)
+    monkeypatch.setattr(repository_module, "LARGE_TAR", 20_000)
+    other = await mirrors.open(hosted.url, hosted.credentials)
+    await other.fetch("main")
+    both = asyncio.gather(repository.commit(main, large, "One"), other.commit(main, large, "Two"))
+    await entered.wait()
+    assert await other.commit(main, small, "Small")
+    meanwhile = list(began)
+    release.set()
+    assert all(await both)
+    assert meanwhile == [large, small]
+
+
 @pytest.mark.parametrize(
-    ("module", "limit"),
+    ("module", "limit", "needed", "words"),
     [
-        *((untrusted_tar, limit) for limit in ("MOST_ENTRIES", "MOST_NAME_BYTES")),
-        *((snapshot, limit) for limit in ("MOST_NEW_BYTES", "MOST_RULE_BYTES")),
+        (untrusted_tar, "MOST_ENTRIES", 3, "2 files and folders"),
+        (untrusted_tar, "MOST_NAME_BYTES", 12, "of names"),
+        (snapshot, "MOST_NEW_BYTES", 3, "of new content"),
+        (snapshot, "MOST_RULE_BYTES", 161, "of .gitignore files"),
     ],
 )
-async def test_a_tar_past_a_limit_is_refused(repository, main, tar, fault, monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 1)
-    assert (await fault(repository.commit(main, tar({"a": b"aa", ".gitignore": b"b"}), "Work"))).reason == "TooLarge"
+async def test_a_tar_is_taken_at_a_limit_and_refused_past_it(
+    repository, main, tar, fault, monkeypatch, module, limit, needed, words
+):
+    work = tar({"a": b"aa", ".gitignore": b"b", "b": b"ignored"})
+    monkeypatch.setattr(module, limit, needed - 1)
+    found = await fault(repository.commit(main, work, "Work"))
+    assert (found.reason, found.passing, words in found.message) == ("TooLarge", False, True)
+    monkeypatch.setattr(module, limit, needed)
+    assert await repository.commit(main, work, "Work")

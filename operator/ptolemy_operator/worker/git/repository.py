@@ -5,8 +5,8 @@ import os
 import re
 import shutil
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -23,6 +23,8 @@ from ptolemy_operator.worker.ports import Fault, Merge, Moved, Repository
 T = TypeVar("T")
 UNUSED = 7 * 86400
 """Seconds after which a mirror that no Worker has opened is deleted."""
+LARGE_TAR = 32 << 20
+"""Larger ones are committed one at a time, since one with the most entries takes a quarter of the operator's memory."""
 # What git says where the commits are to blame, and not the mirror.
 HOPELESS = (
     (r"unrelated histories|no merge base", "UnrelatedHistory", "the branch shares no history with the base"),
@@ -37,6 +39,7 @@ class Mirrors:
         self._folder = folder.absolute()
         self._mirrors = WeakValueDictionary[Path, Mirror]()
         """Those that some Worker holds."""
+        self._large = asyncio.Lock()
         shutil.rmtree(self._folder / "scratch", ignore_errors=True)
 
     async def open(self, url: str, credentials: Mapping[str, bytes] | None) -> Repository:
@@ -46,7 +49,7 @@ class Mirrors:
         with suppress(OSError):
             os.utime(mirror.folder)
         await self._evict()
-        return MirroredRepository(mirror, remote, self._folder / "scratch")
+        return MirroredRepository(mirror, remote, self._folder / "scratch", self._large)
 
     async def _evict(self) -> None:
         """A mirror is moved aside in one step, so that a Worker which opens it meanwhile begins a new one."""
@@ -58,8 +61,8 @@ class Mirrors:
 
 
 class MirroredRepository:
-    def __init__(self, mirror: Mirror, remote: Remote, scratch: Path) -> None:
-        self._mirror, self._remote, self._scratch = mirror, remote, scratch
+    def __init__(self, mirror: Mirror, remote: Remote, scratch: Path, large: asyncio.Lock) -> None:
+        self._mirror, self._remote, self._scratch, self._large = mirror, remote, scratch, large
         self._accepted = False
         self._fetched: set[str] = set()
 
@@ -98,14 +101,15 @@ class MirroredRepository:
 
     @asynccontextmanager
     async def export(self, commit: str) -> AsyncIterator[Path]:
-        with self._room() as room:
+        async with self._room() as room:
             # Given a tree, git writes no header for the commit, and dates the files now.
             await self._git("archive", "--format=tar", f"--output={room}/tree.tar", f"{commit_id(commit)}^{{tree}}")
             yield room / "tree.tar"
 
     async def commit(self, parent: str, tar: Path, message: str) -> str | None:
         async def write() -> str | None:
-            with self._room() as room:
+            large = (await asyncio.to_thread(tar.stat)).st_size > LARGE_TAR
+            async with self._large if large else nullcontext(), self._room() as room:
                 tree = await write_tree(self._mirror.folder, commit_id(parent), tar, room)
             return tree and await self._commit(tree, message, parent)
 
@@ -186,11 +190,14 @@ class MirroredRepository:
         except OSError as error:
             raise Fault("GitFailed", f"the operator cannot use its mirror: {error.strerror}", passing=True) from None
 
-    @contextmanager
-    def _room(self) -> Iterator[Path]:
+    @asynccontextmanager
+    async def _room(self) -> AsyncIterator[Path]:
         self._scratch.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as room:
-            yield Path(room)
+        room = TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True)
+        try:
+            yield Path(room.name)
+        finally:
+            await asyncio.to_thread(room.cleanup)  # Deleting a large tar takes a second or more.
 
 
 def _paths(fields: Sequence[bytes]) -> list[str]:

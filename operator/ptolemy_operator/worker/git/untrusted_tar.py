@@ -93,8 +93,10 @@ def _members(tar: Path) -> Iterator[tarfile.TarInfo]:
                 archive.members.clear()  # type: ignore[attr-defined]
                 file.allowance = MOST_HEADER_BYTES
                 count, names = count + 1, names + len(member.name) + len(member.linkname)
-                if count > MOST_ENTRIES or names > MOST_NAME_BYTES:
-                    raise too_large(f"{MOST_ENTRIES} files, or {MOST_NAME_BYTES >> 20} MiB of names, in the checkout")
+                if count > MOST_ENTRIES:
+                    raise too_large(f"{MOST_ENTRIES:,} files and folders in the checkout, ignored ones included")
+                if names > MOST_NAME_BYTES:
+                    raise too_large(f"{MOST_NAME_BYTES >> 20} MiB of names in the checkout")
                 if member.size < 0 or len(archive.pax_headers) > 8:
                     raise refused("a header makes no sense")
                 if member.isreg() and member.offset_data + member.size > archive.offset:

@@ -75,7 +75,8 @@ class PodSandbox:
 
     @asynccontextmanager
     async def take(self) -> AsyncIterator[Path]:
-        with tempfile.NamedTemporaryFile(suffix=".tar") as file:
+        file = tempfile.NamedTemporaryFile(suffix=".tar")  # noqa: SIM115
+        try:
 
             async def keep(data: bytes) -> None:
                 if file.tell() + len(data) > self._most_bytes:
@@ -89,6 +90,8 @@ class PodSandbox:
             if file.read() != _END_OF_TAR:
                 raise Fault("PodLost", "the checkout arrived incomplete", passing=True)
             yield Path(file.name)
+        finally:
+            await asyncio.to_thread(file.close)  # Deleting a large tar takes a second or more.
 
     async def run(
         self,
