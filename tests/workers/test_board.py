@@ -89,6 +89,14 @@ async def test_only_the_end_of_a_long_log_is_kept(journal, api, monkeypatch, flu
     assert (text_of(log), log["dropped"]) == ("".join(lines[-5:]), 150)
 
 
+async def test_a_log_is_whole_at_its_limit_and_loses_its_start_past_it(journal, api):
+    worker = new_worker()
+    for text, dropped in (("a", 0), ("b" * 1_048_575, 0), ("c", 1)):
+        await journal.log(worker, "stage1", text)
+        await journal.flush()
+        assert (await get(api, path(worker, "/log")))["dropped"] == dropped
+
+
 async def test_what_comes_while_the_database_is_away_or_busy_is_written_once(new_journal, database, api):
     worker = new_worker()
 
@@ -113,7 +121,12 @@ async def test_what_comes_while_the_database_is_away_or_busy_is_written_once(new
     assert text_of(await get(api, path(worker, "/log"))) == "0 1 2"
 
 
-async def test_pruning_removes_workers_that_no_operator_knows_and_old_logs(new_journal, api, monkeypatch):
+async def test_pruning_removes_workers_that_no_operator_knows_and_old_logs(new_journal, database, api):
+    async def ended_ago(age):
+        async with database.write(rows.OPERATOR) as tx:
+            sql = "UPDATE workers SET changed_at = $2 WHERE uid = ANY($1)"
+            await tx.execute(sql, [live.uid, ended.uid], await tx.now() - age)
+
     before, (vanished, live, ended) = new_journal(), (new_worker() for _ in range(3))
     for worker in (vanished, live, ended):
         await before.log(worker, "task", "output")
@@ -122,11 +135,12 @@ async def test_pruning_removes_workers_that_no_operator_knows_and_old_logs(new_j
     await journal.record(live)
     await journal.record(at(ended, "Merged"))
     await journal.flush()
+    await ended_ago(timedelta(days=14, hours=-1))
     await journal.prune()
     assert (await api.get(path(vanished))).status_code == 404
     assert text_of(await get(api, path(ended, "/log"))) == "output"
 
-    monkeypatch.setattr(rows, "LOG_LIFE", timedelta(0))
+    await ended_ago(timedelta(days=14, hours=1))
     await journal.prune()
     logs = [await get(api, path(worker, "/log")) for worker in (live, ended)]
     assert [(text_of(log), log["dropped"]) for log in logs] == [("output", 0), ("", 6)]

@@ -16,9 +16,9 @@ from ptolemy.policy.rules import rule_on
 from ptolemy.settings import Settings
 from ptolemy_operator.worker.agent import judge
 from ptolemy_operator.worker.agent.actions import Refusal
-from ptolemy_operator.worker.agent.checkout import inside
+from ptolemy_operator.worker.agent.checkout import Checkout, inside
 from tests.operator.agent.actions import FINISH, FIX, edit, read, recall, run, search
-from tests.policy.conftest import ANA, add_approver
+from tests.support.approvers import ANA, add_approver
 
 ME = owner("me", "none")
 
@@ -83,6 +83,14 @@ async def test_a_long_file_is_read_page_by_page(bench, checkout):
     first, last = await bench.results(read("long"), read("long", 999))
     shown, following = re.search(r"line-(\d+)\n\(It goes on at line (\d+) ", first).groups()
     assert (int(following), last) == (int(shown) + 1, "line-999\nline-1000\n")
+
+
+async def test_a_file_of_1_mib_is_read_and_one_byte_more_is_refused(bench, checkout):
+    (checkout / "full").write_bytes(b"x" * (1 << 20))
+    (checkout / "over").write_bytes(b"x" * ((1 << 20) + 1))
+    assert await Checkout(bench.sandbox).read("full") == "x" * (1 << 20)
+    with pytest.raises(Refusal, match="larger than 1 MiB"):
+        await Checkout(bench.sandbox).read("over")
 
 
 async def test_every_action_is_recorded_and_a_refusal_is_its_result(bench, checkout):

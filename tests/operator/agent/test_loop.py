@@ -128,6 +128,13 @@ async def test_a_long_history_fits_the_context_behind_the_same_fixed_part(bench,
     assert "file-0 " not in bench.prompts[-1] and "earlier steps are left out" in bench.prompts[-1]
 
 
+@pytest.mark.parametrize(("context", "tokens"), [(20_475, 4095), (20_485, 4096)])
+async def test_a_reply_may_take_a_fifth_of_the_context_up_to_4096_tokens(bench, context, tokens):
+    bench.waker.context = 4 * context  # its four slots share it
+    await bench.results()
+    assert bench.waker.requests[0][1]["max_tokens"] == tokens
+
+
 async def test_a_task_that_cannot_fit_says_what_to_do(bench):
     bench.waker.context = 1000
     with pytest.raises(Fault, match="--ctx-size"):
