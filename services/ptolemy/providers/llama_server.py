@@ -34,7 +34,6 @@ class _Abilities(BaseModel):
 class Props(BaseModel):
     default_generation_settings: _Defaults
     total_slots: int = Field(gt=0, le=4096)
-    chat_template: str = ""
     chat_template_caps: _Abilities = _Abilities()
 
 
