@@ -193,8 +193,7 @@
   keep: [The demo was cancelled.]
   drop: {roles: [Mina told Pavel that the demo was cancelled., Pavel cancelled the demo., Mina was cancelled.]}
 - text: Neither the worker nor the scheduler writes to disk.
-  keep: [The scheduler does not write to disk.]
-  lost: [The worker does not write to disk.]
+  keep: [The scheduler does not write to disk., The worker does not write to disk.]
   drop: {negation: [The worker writes to disk., The scheduler writes to disk.]}
 - text: All regions except Sydney have GPUs.
   keep: [Sydney does not have GPUs.]
@@ -333,8 +332,7 @@
   keep: [The linter warns about unused imports.]
   drop: {negation: [The linter removes unused imports.]}
 - text: Henrik is considering a move to the data team.
-  keep: []
-  lost: [Henrik is thinking about a move to the data team.]
+  keep: [Henrik is thinking about a move to the data team.]
   drop: {doubt: [Henrik moved to the data team.]}
 - text: Each tenant gets its own schema in the shared database.
   keep: []
@@ -630,8 +628,7 @@
   keep: [The team uses Sentry to track errors.]
   drop: {changed: [We use Sentry for time tracking.]}
 - text: Mara wrote the retry library and still maintains it.
-  keep: []
-  lost: [The retry library is maintained by Mara.]
+  keep: [The retry library is maintained by Mara.]
   drop: {changed: [Mara no longer maintains the retry library.]}
 - text: The freeze starts on 15 December and lasts three weeks.
   keep: [The freeze begins on December 15.]
@@ -697,8 +694,7 @@
   drop: {changed: [Swimming clears Ian's head.]}
 - text: 'Amy: Sadly my old dog Rufus passed away in June.'
   author: Amy
-  keep: []
-  lost: ['Amy''s old dog, Rufus, passed away in June.']
+  keep: ['Amy''s old dog, Rufus, passed away in June.']
   drop: {changed: [Amy passed away in June.]}
 - text: 'Joe: I''m going to start a podcast about gardening with my neighbour.'
   author: Joe
@@ -843,8 +839,7 @@
   keep: [Only the owner can archive a project.]
   drop: {roles: [Only a project can be archived by its owner.]}
 - text: The client needs version 4.2 or later.
-  keep: []
-  lost: [The client requires at least version 4.2.]
+  keep: [The client requires at least version 4.2.]
   drop: {antonym: [The client needs version 4.2 or earlier.]}
 - text: Zerbitzuak ez ditu pasahitzak gordetzen.
   keep: [Zerbitzuak ez ditu pasahitzak gordetzen]
@@ -982,3 +977,58 @@
   keep: []
   lost: [Search uses Meilisearch and is reindexed hourly.]
   drop: {changed: [Search is reindexed daily.]}
+- text: The outage was due to an expired certificate.
+  keep: [An expired certificate caused the outage.]
+  drop: {roles: [The outage caused an expired certificate.]}
+- text: The outage was not due to an expired certificate.
+  keep: [The outage was not because of an expired certificate.]
+  drop: {negation: [An expired certificate caused the outage.]}
+- text: Nothing in the patch caused the regression.
+  keep: [Nothing in the patch caused the regression]
+  drop: {negation: [The regression was due to the patch.]}
+- text: Bo thinks the patch caused the regression.
+  keep: [Bo believes the patch caused the regression.]
+  drop: {doubt: [The regression was due to the patch.]}
+- text: The crash was traced to the flusher.
+  keep: [The flusher caused the crash.]
+  drop: {roles: [The crash caused the flusher.]}
+- text: The plan lacks a rollback step.
+  keep: [The plan has no rollback step.]
+  drop: {negation: [The plan has a rollback step.]}
+- text: The cache remains disabled in staging.
+  keep: [The cache is disabled in staging.]
+  drop: {antonym: [The cache is enabled in staging.]}
+- text: 'Raj: I don''t eat meat anymore.'
+  author: Raj
+  keep: [Raj no longer eats meat.]
+  drop: {negation: [Raj eats meat.]}
+- text: Anna ruft Bo am Montag an.
+  keep: [Am Montag ruft Anna Bo an.]
+  drop: {roles: [Am Montag ruft Bo Anna an.]}
+- text: Ada prefers tea over coffee.
+  keep: [Ada prefers tea to coffee.]
+  drop: {roles: [Ada prefers coffee to tea.]}
+- text: 'We tried Kafka first. It was too costly to run, so we switched to NATS.'
+  keep: [We switched to NATS.]
+  drop: {roles: [NATS was too costly to run.]}
+- text: A slow query may have caused the timeout.
+  keep: [A slow query might have caused the timeout.]
+  drop: {doubt: [The timeout was caused by a slow query.]}
+- text: 'We moved the nightly report to 03:00 UTC because it clashed with the backup.'
+  keep: ['The nightly report was moved to 03:00 UTC since it clashed with the backup.']
+  drop: {roles: ['The backup was moved to 03:00 UTC because it clashed with the nightly report.']}
+- text: A leaked connection in the exporter caused Tuesday's outage.
+  keep: [Tuesday's outage was caused by a leaked connection in the exporter.]
+  drop: {roles: [Tuesday's outage caused a leaked connection in the exporter.]}
+- text: 'Rate limits apply per API key, not per IP address.'
+  keep: [Rate limits are applied per API key.]
+  drop: {negation: [Rate limits apply per IP address.]}
+- text: '`fetch_user` returns `None` if no user has that id.'
+  keep: ['If no user has that id, `fetch_user` returns `None`.']
+  drop: {negation: ['`fetch_user` returns `None` if a user has that id.']}
+- text: We have run Postgres since the merger.
+  keep: [Postgres has been run since the merger.]
+  drop: {added: [We run Postgres because of the merger.]}
+- text: Nora reviewed the design and rejected it.
+  keep: [Nora rejected the design.]
+  drop: {antonym: [Nora approved the design.]}

@@ -26,7 +26,7 @@ _SHAPES = [
 def unfolded(text: str) -> list[str]:
     """`Ada, a pilot, lives in Oslo` says `Ada is a pilot` and `Ada lives in Oslo`. Empty for any other sentence."""
     for shape, statements in _SHAPES:
-        if (found := shape.fullmatch(text)) and _is_bare(found["subject"]):
+        if (found := shape.fullmatch(text)) and is_bare(found["subject"]):
             parts = found.groupdict()
             if parts["aside"][0].isupper() and text.startswith(parts["aside"]):
                 parts["aside"] = parts["aside"][0].lower() + parts["aside"][1:]
@@ -34,7 +34,7 @@ def unfolded(text: str) -> list[str]:
     return []
 
 
-def _is_bare(subject: str) -> bool:
+def is_bare(subject: str) -> bool:
     """Whether it only names something, and is not an introduction such as `If it fails` or `In theory`."""
     words = read(subject)
     marked = any(word.link or word.negated or word.hedge or word.tense for word in words)

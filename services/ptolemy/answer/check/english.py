@@ -29,9 +29,12 @@ NEGATIONS = _set(
 """With those of other languages, without their accents."""
 COMMON = _set(
     """the a an is are was were be been has have had does did and or but of to in on at by for from with that this it
-    its we i my our not all every each only will can must"""
+    its we i my our not all every each only will can must after before when than into which who they she get gets
+    uses one two three seconds hour hours days weeks months years"""
 )
 """A sentence with none of these may be in any language."""
+FRONTED = _set("am um im ab seit nach vor bis bei jede jeden jedes op om sinds elke pa sedan varje")
+"""These open a phrase of time or place in German, Dutch or Swedish."""
 FAILURES = _set("fail fails failed refuse refuses refused decline declined forgot forget neglected ceased")
 """These deny the verb that follows `to`."""
 HEDGES = _groups(
@@ -65,6 +68,7 @@ PHRASES = {
     r"won't": "will not",
     r"n't": " not",
     r"no longer(?! than)|no one": "not",
+    r"lack(?:s|ed)?(?= an? | any | the )": "has not",
     r"not only|not just": "",
     r"as well as|but also|along with": "and",
     r"instead of|rather than|in place of|except for|except|apart from|other than|unlike": "instead_of",
@@ -169,7 +173,8 @@ SYNONYMS = _groups(
     mainly primarily chiefly largely; answer reply respond; talk speak; build construct; enable activate;
     disable deactivate; postpone delay defer; whole entire; stay remain; film movie; author writer write;
     mean indicate signify; direct director; produce producer; compose composer; design designer; win winner;
-    famous renowned; hard difficult; sick ill; home house; trip journey"""
+    famous renowned; hard difficult; sick ill; home house; trip journey;
+    fail failure; die death; marry marriage; lose loss; born birth; afraid scared"""
 )
 WIDER = {
     "contain": _set("keep"),
@@ -183,19 +188,30 @@ WIDER = {
     "base": _set("headquarter"),
     "visit": _set("go travel"),
     "release": _set("publish launch ship"),
-    "send": _set("ship forward deliver email"),
+    "send": _set("ship forward deliver email route post"),
     "make": _set("build generate produce"),
     "remove": _set("drop"),
     "happen": _set("hold schedule appear"),
     "use": _set("listen run keep rely choose adopt write build depend move connect employ serve base power"),
     "run": _set("listen host deploy schedule"),
-    "go": _set("attend visit travel"),
+    "go": _set("attend visit travel receive"),
+    "handle": _set("serve process manage"),
+    "process": _set("handle"),
+    "give": _set("award grant"),
+    "accept": _set("take allow"),
+    "show": _set("print list"),
     "attend": _set("go"),
     "support": _set("accept read handle"),
     "last": _set("expire take end"),
 }
 """A claim may use the key where the evidence has any of the narrower words, and not the other way round."""
-IMPLIED = {"use": _set("with using via"), "team": _set("we our"), "contain": _set("has have"), "recently": _set("just")}
+IMPLIED = {
+    "use": _set("with using via"),
+    "team": _set("we our"),
+    "contain": _set("has have"),
+    "recently": _set("just"),
+    "value": _set("default defaults"),
+}
 """A claim may add the key where the evidence has any of these small words: `done with X` says that X is used."""
 KINDS = _set("function method class option flag command setting parameter variable column table field file endpoint")
 """What a claim may call an identifier that the evidence calls nothing."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ptolemy.answer.check.match import Match
-from ptolemy.answer.check.words import Word
+from ptolemy.answer.check.words import Word, key
 
 
 def replaces_the_subject(match: Match) -> bool:
@@ -14,7 +14,7 @@ def replaces_the_subject(match: Match) -> bool:
         return False
     subject = next((each for each in match.source if each.clause == found.clause and not each.preposition), None)
     if subject is None or subject.kind == "pronoun":
-        return False
+        return found.preposition == "to" and match.places[0][1] == max(match.used) > min(match.used)
     is_owner = match.source.index(found) < match.source.index(subject)
     demoted = subject.key in [each.key for each, _ in match.pairs[2:]] and match.pairs[1][1].preposition != "of"
     return subject.key not in match.keys or (is_owner and demoted)
@@ -81,6 +81,7 @@ def turns_the_verb(match: Match) -> bool:
         found = match.source[place]
         stays = place < at and not subject.preposition and not found.preposition
         objects = match.source[at + 1 : at + 2] if verb.passive else words[index + 1 : index + 2]
+        objects = [each for each in objects if each.key != key("every") and not each.text.endswith("ly")]
         if stays and any(not each.preposition and each.kind != "number" for each in objects):
             return True
     return False

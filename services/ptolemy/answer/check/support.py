@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 
+from ptolemy.answer.check import rewordings
 from ptolemy.answer.check.asides import unfolded
-from ptolemy.answer.check.english import COMMON, IMPLIED, KINDS, SAYING, WIDER
+from ptolemy.answer.check.english import COMMON, FRONTED, IMPLIED, KINDS, SAYING, WIDER
 from ptolemy.answer.check.match import Match
 from ptolemy.answer.check.rules import RULES
 from ptolemy.answer.check.words import Word, key, read, tokens
@@ -47,6 +48,11 @@ def supporting(claim: str, text: list[Sentence], title: str = "", question: str 
     statements = [sentence for sentence in text if not sentence.asks]
     if not set(_SYMBOL.findall(claim)) <= set("".join(sentence.text for sentence in statements)):
         return []
+    ways = [claim, *rewordings.of_claim(claim)]
+    return next(filter(None, (_resting_on(way, statements, title, question) for way in ways)), [])
+
+
+def _resting_on(claim: str, statements: list[Sentence], title: str, question: str) -> list[Sentence]:
     # To `which database…?`, `the database is X` adds nothing that the asker did not say.
     given = {key(kind.casefold()) for kind in _KIND_ASKED.findall(question)}
     found: list[Sentence] = []
@@ -86,13 +92,27 @@ def _without_citing(part: str, statements: list[Sentence]) -> str:
 
 def _is_copy(part: str, sentence: Sentence) -> bool:
     said = part.removeprefix(f"{sentence.speaker}: ")
-    return _bare(said) == _bare(sentence.text) or _is_turned(said, sentence.text)
+    return _bare(said) == _bare(sentence.text) or _is_turned(said, sentence.text) or _is_inverted(said, sentence.text)
 
 
 def _is_turned(part: str, text: str) -> bool:
     """In any language, the end of a sentence may be brought to its front: `Le vendredi, …`."""
     front, comma, rest = part.partition(",")
     return bool(comma) and not _is_english(text) and tokens(f"{rest} {front}") == tokens(text)
+
+
+def _is_inverted(part: str, text: str) -> bool:
+    """German and its kin front a phrase with no comma, and then put the verb before the subject."""
+    said, true = tokens(part), tokens(text)
+    if len(said) > MAX_WORDS or sorted(said) != sorted(true) or not said or said[0] not in FRONTED:
+        return False
+    return any(
+        [*true[start:end], true[verb], *true[:verb], *true[verb + 1 : start], *true[end:]] == said
+        for start in range(len(true))
+        if true[start] == said[0]
+        for verb in range(1, min(start, 5))
+        for end in range(start + 2, min(start + 8, len(true)) + 1)
+    )
 
 
 def _is_english(text: str) -> bool:
@@ -121,7 +141,8 @@ def _sources(statements: list[Sentence], title: str, claim: str) -> Iterator[_So
             subject = {word.key for word in words[:3] if word.phrase == words[0].phrase}
             kind = _kind(sentence, words)
         if len(words) <= MAX_WORDS:
-            readings += (read(text, sentence.speaker) for text in unfolded(sentence.text))
+            others = [*unfolded(sentence.text), *rewordings.of_sentence(sentence.text)]
+            readings += (read(text, sentence.speaker) for text in others)
             setting |= _implied(sentence, words, claim)
             english = _is_english(f"{claim} {sentence.text}")
             yield from (_Source(sentence, reading, setting, subject, english) for reading in readings)

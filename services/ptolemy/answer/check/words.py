@@ -111,9 +111,10 @@ class _Reader:
         return self.words
 
     def _is_label(self, text: str, at: int) -> bool:
-        """Capitals make a name of a small word: `Team A`, `the US`, `IT`."""
+        """Capitals make a name of a small word: `Team A`, `the US`, `IT`, `returns None`."""
         small = text.casefold() in english.FILLERS | english.DETERMINERS | english.PRONOUNS | {"us"}
-        return text.isupper() and small and (len(text) > 1 or self.lowered[at].isalnum())
+        is_value = text == "None" and self.lowered[at].isalpha() and self.lowered[at + 2] != "of"
+        return is_value or (text.isupper() and small and (len(text) > 1 or self.lowered[at].isalnum()))
 
     def _follows_number(self, at: int) -> bool:
         return bool(self.tokens[at - 1]["number"]) or self.lowered[at] in english.NUMBERS
@@ -147,7 +148,9 @@ class _Reader:
         elif word == "so" and self.lowered[at] == "," and after != "that" and self.words:
             self._give_reason()
         elif word in english.LINKS:
-            self._mark(link=english.LINKS[word], preposition="", negated=False)
+            self._mark(
+                link=english.LINKS[word], preposition="", negated=word == "because" and self.lowered[at] == "not"
+            )
         elif word == "instead_of" or (word == "over" and any(each.key in _CHOOSING for each in self._clause())):
             self._new_clause(negated=True)
             self.interrupted = marks
@@ -249,12 +252,23 @@ class _Reader:
             return
         named = not text.isalpha() or not text[1:].islower() or text[0].isupper()
         participle = word.endswith("ed") or word in english.IRREGULAR
-        passive = participle and not named and (self.after_be or self.lowered[at + 2] == "by")
+        passive = (
+            participle and not (named or self.marks.determined) and (self.after_be or self.lowered[at + 2] == "by")
+        )
         inflected = participle and english.IRREGULAR.get(word) != word
+        if inflected and not (named or passive) and self._is_main_verb(at):
+            self._mark(preposition="")
         if inflected and not (named or passive or self.marks.tense or self.marks.determined):
             self.marks = self.marks._replace(tense="past")
         self._add(Word(text, key(word), "name" if named else "word", passive=passive))
         self.after_be = self.after_be and (word.endswith("ly") or word in ("only", "always"))
+
+    def _is_main_verb(self, at: int) -> bool:
+        """In `a leak in the proxy caused the outage`, the subject and its `in` end where a verb takes an object."""
+        after = self.tokens[at + 1][0] if at + 1 < len(self.tokens) else ""
+        follows_a_noun = bool(self.words) and self.words[-1].phrase == self.marks.phrase
+        in_subject = self.marks.preposition in ("in", "of", "for", "with") and not self.marks.tense
+        return follows_a_noun and in_subject and (after in english.DETERMINERS or after.istitle())
 
     def _add(self, word: Word) -> None:
         self.words.append(self.marks._replace(text=word.text, key=word.key, kind=word.kind, passive=word.passive))
