@@ -24,7 +24,7 @@ T = TypeVar("T")
 UNUSED = 7 * 86400
 """Seconds after which a mirror that no Worker has opened is deleted."""
 LARGE_TAR = 32 << 20
-"""Larger ones are committed one at a time, since one with the most entries takes a quarter of the operator's memory."""
+"""Larger ones are committed one at a time, since one with the most entries takes a third of the operator's memory."""
 # What git says where the commits are to blame, and not the mirror.
 HOPELESS = (
     (r"unrelated histories|no merge base", "UnrelatedHistory", "the branch shares no history with the base"),
