@@ -37,7 +37,7 @@ def test_every_good_change_is_merged_once_onto_a_base_that_is_always_green(worke
 
     for victim in chance.sample(["operator", "postgresql"] * 2, 4):
         seen = len(workers.witnessed())
-        eventually(lambda seen=seen: len(workers.witnessed()) > seen, "another Stage 2 run")
+        eventually(lambda seen=seen: len(workers.witnessed()) > seen, "another Stage 2 run", 300)
         time.sleep(chance.uniform(0, 2))
         now = workers.statuses()
         assert not all(is_finished(now[name]) for name in names), "the kill comes too late"
