@@ -20,9 +20,10 @@ def word_vectors(embedding: Embedding) -> tuple[list[str], Floats]:
     rows: dict[str, int] = {}
     kept = [at for at, word in enumerate(embedding.words) if word[:1].isalnum() and word not in STOP_WORDS]
     owners = [rows.setdefault(embedding.words[at], len(rows)) for at in kept]
-    belongs = np.zeros((len(rows), len(embedding.words)), np.float32)
-    belongs[owners, kept] = 1
-    return list(rows), belongs @ embedding.tokens
+    sums = np.zeros((len(rows), embedding.tokens.shape[1]), np.float32)
+    for owner, at in zip(owners, kept, strict=True):  # a matrix product would leave BLAS's threads spinning
+        sums[owner] += embedding.tokens[at]
+    return list(rows), sums
 
 
 def pack(embedding: Embedding) -> bytes:
