@@ -28,7 +28,10 @@ def jobs(site: Site) -> Iterator[Jobs]:
     only_in_lists["rare source prefix"] = {"source_prefix": RARE["source"][:-3]}
 
     def get(path: str, **query: str | int) -> Job:
-        return lambda _: site.get(path, project=PROJECT, **query)
+        return lambda _: site.get(path, **query)
+
+    def inside(path: str, **query: str | int) -> Job:
+        return get(path, project=PROJECT, **query)
 
     def search(**query: str) -> Job:
         return lambda n: site.get("/api/search", q=site.questions[n], limit=20, **query)
@@ -41,27 +44,27 @@ def jobs(site: Site) -> Iterator[Jobs]:
         return post("/api/observations", project=PROJECT, **note)
 
     yield {
-        "stats": get("/api/stats"),
+        "stats": inside("/api/stats"),
         "projects": get("/api/projects"),
-        "sessions": get("/api/sessions"),
-        "sessions, a later page": get("/api/sessions", cursor=sessions["next_cursor"] or ""),
-        **{f"sessions, {status}": get("/api/sessions", status=status) for status in ("active", "ended")},
-        "a session": get(f"/api/sessions/{session}"),
-        "list": get("/api/observations"),
-        **{f"list, {name}": get("/api/observations", **query) for name, query in (filters | only_in_lists).items()},
+        "sessions": inside("/api/sessions"),
+        "sessions, a later page": inside("/api/sessions", cursor=sessions["next_cursor"] or ""),
+        **{f"sessions, {status}": inside("/api/sessions", status=status) for status in ("active", "ended")},
+        "a session": inside(f"/api/sessions/{session}"),
+        "list": inside("/api/observations"),
+        **{f"list, {name}": inside("/api/observations", **query) for name, query in (filters | only_in_lists).items()},
         "an observation": get(f"/api/observations/{oldest['id']}"),
         "revisions": get(f"/api/observations/{oldest['id']}/revisions"),
-        "edges": get("/api/graph/edges"),
-        "edges of a hub": get("/api/graph/edges", observation_id=oldest["id"]),
+        "edges": inside("/api/graph/edges"),
+        "edges of a hub": inside("/api/graph/edges", observation_id=oldest["id"]),
         "neighbours of a hub": get(f"/api/graph/neighbours/{oldest['id']}", depth=2),
-        "graph of 300 nodes": get("/api/graph/project-graph", depth=3, max_nodes=300),
+        "graph of 300 nodes": inside("/api/graph/project-graph", depth=3, max_nodes=300),
         "search": search(),
         "search, one word": lambda n: site.get("/api/search", q=max(site.questions[n].split(), key=len), limit=20),
-        "search, the whole project": get("/api/search", q="What are the main themes of this project?"),
+        "search, the whole project": inside("/api/search", q="What are the main themes of this project?"),
         **{f"search, {name}": search(**query) for name, query in filters.items()},
         "answer": lambda n: post("/api/agent/answer", project_id=PROJECT, question=site.questions[n]),
-        "audit": get("/api/audit"),
-        "audit, rare outcome": get("/api/audit", outcome="denied"),
+        "audit": inside("/api/audit"),
+        "audit, rare outcome": inside("/api/audit", outcome="denied"),
         "save": save,
         "save, then search": lambda n: (save(-1 - n), search()(n)),
         "revise, then search": lambda n: (

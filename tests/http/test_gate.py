@@ -71,6 +71,21 @@ async def test_a_bad_url_gets_the_same_shape_of_error(client, path, status):
     assert reply.json()["error"].keys() == {"code", "message"}
 
 
+async def test_an_unknown_query_parameter_is_refused_with_those_that_the_document_gives(client):
+    for path, operations in (await client.get("/openapi.json")).json()["paths"].items():
+        for method, operation in operations.items() if path.startswith(("/api/", "/brain/")) else ():
+            known = sorted(each["name"] for each in operation.get("parameters", ()) if each["in"] == "query")
+            reply = await client.request(method, path, params={"projet": "x"})
+            assert reply.status_code == 400 and "400" in operation["responses"], path
+            says = f"there is no query parameter `projet`; this route takes {', '.join(known) or 'none'}"
+            assert reply.json()["error"]["message"] == says
+
+
+@pytest.mark.parametrize("path", ["/", "/assets/js/main.js", "/livez", "/mcp/health", "/v1/models"])
+async def test_other_peoples_clients_may_add_a_query_parameter(client, path):
+    assert (await client.get(path, params={"api-version": "1"})).status_code == 200
+
+
 @pytest.mark.parametrize(
     ("headers", "allowed"),
     [

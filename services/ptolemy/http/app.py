@@ -8,7 +8,7 @@ from fastapi import APIRouter, FastAPI, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from ptolemy.errors import PtolemyError
-from ptolemy.http import document, problems
+from ptolemy.http import document, parameters, problems
 from ptolemy.http.caller import Authenticate
 from ptolemy.http.gate import Gate
 
@@ -38,7 +38,7 @@ def make_app(
     problems.install(app)
     app.add_middleware(Gate, authenticate=authenticate, public=_PUBLIC.union(public))
     for router in routers:
-        app.include_router(router)
+        app.include_router(router, dependencies=parameters.checks(router))
 
     @app.get("/livez", include_in_schema=False)
     async def livez() -> dict[str, str]:

@@ -53,7 +53,7 @@ def _known_tokens(settings: Settings, subject: str) -> dict[bytes, Principal]:
         if caller.token_file is None:
             continue
         try:
-            token = (settings.data.expanduser() / caller.token_file.expanduser()).read_text("utf-8-sig").strip()
+            token = (settings.data / caller.token_file.expanduser()).read_text("utf-8-sig").strip()
         except (OSError, UnicodeError) as error:
             cause = getattr(error, "strerror", "it is not UTF-8")
             raise Refused(f"cannot read {caller.token_file}, the token_file of {caller.name}: {cause}") from None

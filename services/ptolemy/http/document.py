@@ -4,12 +4,13 @@ from collections.abc import Collection, Mapping
 from types import GenericAlias
 from typing import Any
 
+from ptolemy.http.parameters import is_strict
 from ptolemy.http.problems import ErrorReply
 
 Responses = dict[int | str, dict[str, Any]]
 _EVENTS = "text/event-stream"
 _FAILURES = {
-    "400": "The request is not valid. The message names the field.",
+    "400": "The request is not valid. The message names the field or the parameter.",
     "401": "The bearer is missing or unknown.",
     "403": "The caller lacks the role, the project or the clearance, or the policy denies it.",
     "404": "There is none, or the caller may not see it.",
@@ -61,7 +62,7 @@ def complete(document: dict[str, Any], public: Collection[str]) -> dict[str, Any
 
 def _fails(path: str, operation: Mapping[str, Any]) -> list[str]:
     has_body = "requestBody" in operation
-    applies = {"400": has_body or "parameters" in operation, "404": "{" in path, "413": has_body}
+    applies = {"400": has_body or is_strict(path) or "parameters" in operation, "404": "{" in path, "413": has_body}
     return [status for status in _FAILURES if applies.get(status, True)]
 
 
