@@ -58,8 +58,9 @@ async def every_tool(client, project, tree=AS_FILES):
     await _relate(agent, old, new)
     await _brief(agent, new)
     await _answer(agent, new)
-    await _read_code(agent, tree)
-    await _curate(agent, project, old)
+    name = tree.get("path", "shop")
+    await _read_code(agent, tree, name)
+    await _curate(agent, project, old, name)
     assert "call cortex_save" in await agent.error("mem_save", content="Old habits.")
     offered = {tool.name for tool in (await client.list_tools()).tools}
     assert agent.succeeded == offered, f"never called: {offered - agent.succeeded}"
@@ -122,10 +123,10 @@ async def _answer(agent, new):
     assert "Postfix" in summary["content"]
 
 
-async def _read_code(agent, tree):
+async def _read_code(agent, tree, name):
     for expected in ("added", "unchanged"):
         [indexed] = (await agent("cortex_ingest_code", **tree))["repositories"]
-        assert (indexed["repository"], indexed[expected]) == (tree.get("path", "shop"), len(SOURCES))
+        assert (indexed["repository"], indexed[expected]) == (name, len(SOURCES))
     symbols = await agent("cortex_get_code_symbols", name="add_tax")
     assert "shop/prices.py:4-6" in symbols and "Adds the tax." in symbols
     assert "shop/cart.py:4 total" in await agent("cortex_get_blast_radius", symbol="add_tax")
@@ -135,10 +136,10 @@ async def _read_code(agent, tree):
     assert "add_tax" in await agent("cortex_code_map")
 
 
-async def _curate(agent, project, old):
+async def _curate(agent, project, old, name):
     status = await agent("cortex_get_status")
     assert (status["project"], status["sessions"], status["active_sessions"]) == (project, 2, 1)
-    assert [repository["name"] for repository in status["repositories"]] == ["shop"]
+    assert [repository["name"] for repository in status["repositories"]] == [name]
     await agent("cortex_delete", id=old)
     assert (await agent.error("cortex_get_observation", id=old)).startswith("not_found: ")
     assert (await agent("cortex_restore", id=old))["status"] == "active"
