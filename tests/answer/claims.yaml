@@ -1032,3 +1032,9 @@
 - text: Nora reviewed the design and rejected it.
   keep: [Nora rejected the design.]
   drop: {antonym: [Nora approved the design.]}
+- text: The job validates the file and then uploads it.
+  keep: [The job validates the file before uploading it.]
+  drop: {roles: [The job uploads the file before validating it.]}
+- text: The sync service polls the CRM every 15 minutes.
+  keep: [The CRM is polled by the sync service at 15-minute intervals.]
+  drop: {number: [The CRM is polled by the sync service at 50-minute intervals.]}

@@ -210,11 +210,12 @@ IMPLIED = {
     "team": _set("we our"),
     "contain": _set("has have"),
     "recently": _set("just"),
-    "value": _set("default defaults"),
 }
 """A claim may add the key where the evidence has any of these small words: `done with X` says that X is used."""
 KINDS = _set("function method class option flag command setting parameter variable column table field file endpoint")
 """What a claim may call an identifier that the evidence calls nothing."""
+MEASURES = _set("value amount number interval period duration")
+"""What a claim may call a figure."""
 SAYING = _set("say says said mention mentions mentioned states stated notes noted explains explained shared told")
 CHOOSING = _set("choose prefer favor favour recommend")
 """After these, `over` means `and not`."""

@@ -25,6 +25,7 @@ _BOTH_SIDES = {
 }
 _OF_A_SENTENCE = {
     r"(?<!\w) ?any ?more(?=[.,]|$)": "",
+    r",? and then\b": " before",
     r"^Neither ([^,]+?) nor ([\w' -]+?) (?=(?:is|are|was|were|can|[a-z]+s) )": r"\1 and \2 not ",
 }
 _OF_A_CLAIM = {

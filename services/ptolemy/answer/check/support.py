@@ -12,7 +12,7 @@ from itertools import groupby, islice
 
 from ptolemy.answer.check import rewordings
 from ptolemy.answer.check.asides import unfolded
-from ptolemy.answer.check.english import COMMON, FRONTED, IMPLIED, KINDS, SAYING, WIDER
+from ptolemy.answer.check.english import COMMON, FRONTED, IMPLIED, KINDS, MEASURES, SAYING, WIDER
 from ptolemy.answer.check.match import Match
 from ptolemy.answer.check.rules import RULES
 from ptolemy.answer.check.words import Word, key, read, tokens
@@ -23,6 +23,7 @@ MAX_WORDS = 120
 
 _WIDER = {key(wide): frozenset(map(key, narrow)) for wide, narrow in WIDER.items()}
 _KINDS = frozenset(map(key, KINDS))
+_MEASURES = frozenset(map(key, MEASURES))
 _DEFINING = ("is a", "is an", "was a", "was an")
 _CITING = re.compile(
     rf"According to (?P<whom>[\w ]+), |(?P<who>\w+(?: \w+)??) (?:{'|'.join(sorted(SAYING))}) (?:that )?"
@@ -159,6 +160,8 @@ def _kind(sentence: Sentence, words: list[Word]) -> str | None:
 def _implied(sentence: Sentence, words: list[Word], claim: str) -> set[str]:
     small = set(tokens(sentence.text))
     found = {key(word) for word, signs in IMPLIED.items() if signs & small}
+    if any(word.kind == "number" for word in words) and _MEASURES.isdisjoint(word.key for word in words):
+        found |= _MEASURES
     if "`" in sentence.text and not sentence.speaker:
         uncalled = _KINDS.intersection(word.key for word in words) <= {word.key for word in read(claim)}
         found |= {"you", *(_KINDS if uncalled else ())}
