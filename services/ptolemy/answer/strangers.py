@@ -6,7 +6,6 @@ confidence cannot tell, since the name is one word among many that match.
 
 import re
 from calendar import day_abbr, day_name, month_abbr, month_name
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,6 +14,10 @@ from ptolemy.retrieval.languages import without_function_words
 from ptolemy.retrieval.names import identifiers
 from ptolemy.retrieval.results import Retrieval
 from ptolemy.retrieval.terms import STOP_WORDS, plain, terms
+
+MOST_NAMES = 32
+"""Of a pasted page only so many are looked for."""
+LONGEST_NAME = 6
 
 _COMMON = frozenset(
     " ".join([*month_name, *month_abbr, *day_name, *day_abbr]).lower().split()
@@ -41,30 +44,31 @@ class Name:
     words: list[str] = field(default_factory=list)
 
 
-def names_in(sentence: str, *, opening: bool = False) -> Iterator[Name]:
+def names_in(sentence: str, *, opening: bool = False) -> list[Name]:
     """Identifiers, and runs of capitalised words. The first word's capital counts only with `opening`."""
     words = _WORD.findall(plain(sentence))
     small = [word for word in words[1:] if word.lower() in STOP_WORDS and len(word) > 1]
     has_case = not sentence.isupper() and (len(small) < 2 or any(map(str.islower, small)))  # unlike a headline
+    found: list[Name] = []
     run: Name | None = None
     for at, word in enumerate(words):
         before, after = words[at - 1].lower() if at else "", words[at + 1 : at + 2]
+        run = run if run and run.words[-1].lower() == before else None
         if word.lower().removesuffix("s") in _COMMON or word.lower() in _COMMON:
             continue
         if _NUMBER.fullmatch(word):
-            labelled = (
-                word[0] == "#" or word.count(".") > 1 or _LABEL.fullmatch(before) or (run and before in _low(run))
-            )
+            labelled = word[0] == "#" or word.count(".") > 1 or _LABEL.fullmatch(before) or run
             counts = after and after[0].endswith("s") and after[0] not in STOP_WORDS
             is_exact = labelled or (len(word) > 2 and terms(before) and not counts and _OPEN.search(sentence))
         else:
             is_exact = word[0] == "`" or _is_identifier(word)
         if is_exact:
-            yield Name(True, before, [word.lstrip("#`")])
+            found.append(Name(True, before, [word.lstrip("#`")]))
         elif has_case and "A" <= word[0] <= "Z" and (at or opening or word.isupper()) and terms(word) and word[1:]:
-            if not (run and before in _low(run)):
-                yield (run := Name(False, before))
+            if not run or len(run.words) == LONGEST_NAME:
+                found.append(run := Name(False, before))
             run.words.append(word)
+    return found
 
 
 def _low(name: Name) -> list[str]:
@@ -80,13 +84,13 @@ def _is_identifier(word: str) -> bool:
 
 def has_names(question: str) -> bool:
     """If not, `is_about_strangers` is false whatever is found."""
-    return "-" in question or any(True for sentence in split(question) for _ in names_in(sentence))
+    return "-" in question or any(map(names_in, split(question)))
 
 
 def is_about_strangers(retrieval: Retrieval, known: str) -> bool:
     """`known` holds the names that need no mention: the project's and the asker's."""
     question, found = retrieval.question, _Found(retrieval, known)
-    asked = [(sentence, name) for sentence in split(question) for name in list(names_in(sentence))]
+    asked = [(sentence, name) for sentence in split(question) for name in names_in(sentence)][:MOST_NAMES]
     held = [found.holds(name) for _, name in asked]
     if not any(held):
         return bool(asked) or found.has_only_siblings()
@@ -112,7 +116,7 @@ class _Found:
     def holds(self, name: Name) -> bool:
         if name.exact:
             parts = _spaced(name.words[0])
-            return parts in self._parts or f"{parts[:-1]}." in self._parts  # 2.3 is held by 2.3.1
+            return not parts.strip() or parts in self._parts or f"{parts[:-1]}." in self._parts  # 2.3 is held by 2.3.1
         held = {word.lower() for word in name.words if self._has_term(word) or self._has_spelling(word)}
         if len(held) in (0, len(name.words)):
             return bool(held) or self._has_initials(name)
@@ -128,7 +132,7 @@ class _Found:
 
     def has_only_siblings(self) -> bool:
         """`search-api` might be plain words, as `on-call` is, but not beside notes that have `billing-api`."""
-        for word in re.findall(r"\b[a-z]+(?:-[a-z]+)+\b", self._retrieval.question):
+        for word in re.findall(r"\b[a-z]+(?:-[a-z]+)+\b", self._retrieval.question)[:MOST_NAMES]:
             first, *_, last = word.split("-")
             if terms(first) and terms(last) and _spaced(word) not in self._parts:
                 sibling = re.search(rf"\b{first}-[a-z]|[a-z]-{last}\b", self._text)
@@ -149,7 +153,7 @@ class _Found:
             (other.lower().startswith(name) and (other[0].isupper() or len(name) > 4))
             or (name.startswith(other.lower()) and other[0].isupper() and len(other) > 4)
             or _is_slip(name, other.lower())
-            for other in set(self._words)
+            for other in self._by_initial.get(name[0], ())
         )
 
     def _has_initials(self, name: Name) -> bool:
@@ -174,13 +178,20 @@ class _Found:
         return re.findall(r"[A-Za-z]+", self._text)
 
     @cached_property
+    def _by_initial(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for word in self._words:
+            found.setdefault(word[0].lower(), set()).add(word)
+        return found
+
+    @cached_property
     def _parts(self) -> str:
         return _spaced(self._text)
 
     @cached_property
     def _best_names(self) -> list[Name]:
         best = [sentence for hit in self._retrieval.hits[:1] for sentence in split(hit.passage)]
-        return [name for sentence in best for name in list(names_in(sentence, opening=True))]
+        return [name for sentence in best for name in names_in(sentence, opening=True)]
 
 
 def _spaced(text: str) -> str:
