@@ -54,7 +54,7 @@ def speed(server: Ptolemy, locomo: list[sets.Corpus], postgres: PostgresServer |
         asked = timing.answerable(rag, asking.sample(locomo, TIMED_QUESTIONS))
         rows = {"no Brain": timing.against_search(server, rag, asked)}
     with timing.with_standin(server, postgres) as (rag, model):
-        rows["instant model"] = timing.against_search(server, rag, timing.answerable(rag, asked))
+        rows["instant model"] = timing.against_search(server, rag, timing.answerable(rag, asked), model)
         rows["concurrent"] = timing.at_once(rag, model, asked)
     print_table("Time on " + ("PostgreSQL" if postgres else "SQLite"), rows)
     return rows

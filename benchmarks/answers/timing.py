@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 
 from benchmarks.answers.asking import chat
+from benchmarks.answers.standin import spent_file
 from benchmarks.servers import Ptolemy, listening
 from benchmarks.startup import ENV
 from ptolemy.resources.brain import Phase
@@ -85,19 +86,32 @@ def _seconds(server: Ptolemy, each: tuple[str, str]) -> float:
     return time.perf_counter() - started
 
 
-def against_search(server: Ptolemy, rag: Ptolemy, asked: Sequence[tuple[str, str]]) -> dict[str, float]:
-    """Calls alternate, and a question's two calls are half the list apart, so that neither warms the other."""
+def _spent(model: Path | None) -> float:
+    return sum(map(float, spent_file(model).read_text().split())) if model else 0
+
+
+def against_search(
+    server: Ptolemy, rag: Ptolemy, asked: Sequence[tuple[str, str]], model: Path | None = None
+) -> dict[str, float]:
+    """Calls alternate, and a question's two calls are half the list apart, so that neither warms the other.
+
+    The scripted model's time, by its own clock, is taken off each call. Reaching it and the audit commit stay in.
+    """
     half = len(asked) // 2
     for each in asked:
         server.search(*each)  # to be as warm as `answerable` left the other
-    chats, searches = [], []
+    chats, in_model, searches = [], [], []
     for one, other in zip(asked, [*asked[half:], *asked[:half]], strict=True):
-        chats.append(_seconds(rag, one))
+        before = _spent(model)
+        seconds = _seconds(rag, one)
+        in_model.append(_spent(model) - before)
+        chats.append(seconds - in_model[-1])
         searches.append(server.search(*other).seconds)
     chat_ms, search_ms = 1000 * statistics.median(chats), 1000 * statistics.median(searches)
     return {
         "search_p50_ms": round(search_ms, 1),
         "chat_p50_ms": round(chat_ms, 1),
+        "model_p50_ms": round(1000 * statistics.median(in_model), 2),
         "ratio": round(chat_ms / search_ms, 2),
     }
 
