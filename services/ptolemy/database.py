@@ -33,6 +33,12 @@ class Transaction(Protocol):
     async def insert(self, table: str, columns: str, rows: Sequence[Sequence[object]], on_conflict: str = "") -> None:
         """Insert many rows in one statement. `columns` is comma-separated; `on_conflict` is the whole clause."""
 
+    async def narrow(self, project: str | None) -> None:
+        """Until the next call, see only this one of the principal's projects, or with None all of them again.
+
+        A statement pays for every project that it may see, so work on many of them takes one at a time.
+        """
+
     async def lock(self, name: str) -> None:
         """Wait for an exclusive lock that lasts until the transaction ends."""
 

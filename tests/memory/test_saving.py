@@ -3,7 +3,8 @@ import uuid
 
 import pytest
 
-from tests.support.memory import found, listed, save, save_all
+from ptolemy.errors import Forbidden
+from tests.support.memory import found, listed, member, save, save_all
 
 
 async def test_a_saved_observation_is_read_back_whole(client, project):
@@ -69,6 +70,25 @@ async def test_a_batch_answers_in_order_and_folds_its_own_repeats(client, projec
     assert [observation["content"] for observation in saved] == ["one", "two", "one", "three"]
     assert saved[0]["id"] == saved[2]["id"]
     assert [observation["content"] for observation in await listed(client, project)] == ["three", "two", "one"]
+
+
+async def test_a_batch_that_goes_back_and_forth_between_projects_answers_in_order(client, project):
+    sent = [(f"{project}-{name}", content) for name, content in ("b1", "a1", "b2", "a1", "b1")]
+    saved = await save_all(client, "", [{"project": name, "content": content} for name, content in sent])
+    assert [(note["project"], note["content"]) for note in saved] == sent
+    assert [note["reinforcements"] for note in saved] == [0, 0, 0, 1, 1]
+
+
+async def test_a_transaction_is_narrowed_only_within_its_principals_projects(client, database, project):
+    one, other, foreign = (f"{project}-{n}" for n in range(3))
+    await save_all(client, "", [{"project": name, "content": "x"} for name in (one, other, foreign)])
+    for transaction in (database.read, database.write):
+        async with transaction(member("ana", one, other)) as tx:
+            for name, seen in ((one, {one}), (other, {other}), (None, {one, other})):
+                await tx.narrow(name)
+                assert {row[0] for row in await tx.fetch("SELECT project FROM visible_audiences")} == seen
+            with pytest.raises(Forbidden):
+                await tx.narrow(foreign)
 
 
 async def test_a_batch_with_one_bad_row_saves_nothing_and_names_the_row(client, project):

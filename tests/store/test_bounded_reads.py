@@ -3,6 +3,7 @@
 PostgreSQL counts the rows that it reads, and SQLite its steps in tens.
 """
 
+from collections import defaultdict
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from itertools import pairwise
@@ -15,9 +16,10 @@ from ptolemy.retrieval.vectors import UPKEEP
 from ptolemy.runtime.apps import local_app
 from ptolemy.runtime.assembly import assemble
 from ptolemy.runtime.embedder import load_embedder
+from ptolemy.settings import Settings
 from tests.retrieval.embedders import BagOfWords
 from tests.support.memory import get, save_all, url
-from tests.support.serving import open_runtime, serving
+from tests.support.serving import TOKEN, open_runtime, serving
 
 pytestmark = pytest.mark.slow
 
@@ -133,3 +135,36 @@ async def test_other_rows_and_other_projects_cost_a_request_nothing(new_settings
                     if not 0 < sum(counts) < BOUND + by_id * 5 * OTHER_PROJECTS:
                         costly[analysed, project, method, path] = sum(counts)
         assert not costly, "\n".join(map(str, costly.items()))
+
+
+async def test_a_request_costs_the_same_for_each_project_however_many_it_spans(new_settings, monkeypatch):
+    settings, counts, ids, each = new_settings(), [], [], defaultdict(list)
+    monkeypatch.setattr("ptolemy.memory.paging._FEW_PROJECTS", 1)
+    async with open_runtime(settings) as runtime, serving(local_app(runtime)) as client:
+        store = runtime.seams.database
+        for kind in ("read", "write"):
+            monkeypatch.setattr(store, kind, counting(getattr(store, kind), counts, settings.database.url))
+        for size in (4, 24):
+            counts.clear()
+            drafts = [{"project": f"p{size}-{n}", "content": "x"} for n in range(size)]
+            ids += [note["id"] for note in await save_all(client, "", drafts)]
+            each["batch"].append(sum(counts) / size)
+            for path in ("/api/export", "/api/observations"):
+                counts.clear()
+                text = (await client.get(path)).text
+                assert all(id_ in text for id_ in ids)
+                each[path].append(sum(counts) / len(ids))
+    assert all(0 < 2 * many < 3 * few for few, many in each.values()), each
+
+
+async def test_the_only_projects_newest_edges_are_found_without_reading_the_rest(postgres, monkeypatch):
+    """With so few audiences, a planner takes it for cheap to start from them."""
+    urls, counts = postgres.new_database(), []
+    async with open_runtime(Settings(token=TOKEN, database=urls)) as runtime, serving(local_app(runtime)) as client:
+        store = runtime.seams.database
+        await fill(client, store, "only", 200)
+        await save_all(client, "only", [{"content": "x", "classification": each} for each in ("public", "restricted")])
+        postgres.sql("ANALYZE", database=urls["url"].rpartition("/")[2])
+        monkeypatch.setattr(store, "read", counting(store.read, counts, True))
+        assert len((await get(client, "/api/graph/edges", project="only", limit=5))["edges"]) == 5
+    assert 0 < sum(counts) < 200

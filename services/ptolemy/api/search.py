@@ -3,32 +3,21 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
-from ptolemy.access import Classification
 from ptolemy.http.caller import Caller
-from ptolemy.memory.observation import Time, Type, Visibility
+from ptolemy.memory.listing import Selection
 from ptolemy.retrieval.filters import Filters
 from ptolemy.retrieval.results import Hit, Summary, SymbolHit, Trace
 from ptolemy.retrieval.search import Search
 from ptolemy.text import Name, Question
 
 
-class SearchQuery(BaseModel):
-    model_config = ConfigDict(extra="forbid")  # a misspelt `project` must not search the default one
-
+class SearchQuery(Selection):
     q: Question
     project: Name | None = None
     subject_id: Name | None = None
     limit: int = Field(10, ge=1, le=100)
-    type: Type | None = None
-    scope: Visibility | None = None
-    classification: Classification | None = None
-    session_id: Name | None = None
-    author: Name | None = None
-    tag: Name | None = None
-    since: Time | None = Field(None, description="Created at this time or later.")
-    until: Time | None = Field(None, description="Created before this time.")
 
 
 class SearchReply(BaseModel):
@@ -46,7 +35,7 @@ def router(search: Search, default_project: str) -> APIRouter:
     async def find(caller: Caller, query: Annotated[SearchQuery, Query()]) -> SearchReply:
         """The best observations of one project, best first."""
         principal = caller.acting_for(query.subject_id)
-        filters = Filters(**query.model_dump(exclude={"q", "project", "subject_id", "limit"}))
+        filters = Filters(**query.model_dump(include=set(Selection.model_fields)))
         found = await search.find(principal, query.project or default_project, query.q, query.limit, filters=filters)
         return SearchReply(
             results=found.hits,

@@ -24,10 +24,11 @@ Relation = Literal["references", "relates_to", "follows", "contradicts", "supers
 _NEWEST = "ORDER BY e.created_at DESC, e.id DESC"
 _END = "(SELECT o.audience_id FROM observations o WHERE o.id = e.{}_id AND o.status <> 'deleted')"
 SEEN = " AND ".join(
-    f"{audience} {VISIBLE}"
+    f"({audience} {VISIBLE}) IS TRUE"
     for audience in ("e.source_audience_id + 0", "e.target_audience_id + 0", *map(_END.format, ("source", "target")))
 )
-"""The condition on `edges e` that every statement needs."""
+"""The condition on `edges e` that every statement needs. `IS TRUE` keeps a planner from making joins of it, for which
+it would read and sort all of an audience's edges."""
 _VALID = "e.valid_from <= {0} AND (e.valid_until IS NULL OR e.valid_until > {0})"
 
 
@@ -119,8 +120,8 @@ async def _matches(tx: Transaction, query: EdgeQuery) -> list[Row]:
         return sorted(found, key=lambda row: (row["created_at"], row["id"]), reverse=True)[: query.limit + 1]
     where = _conditions(query)
     head = f"SELECT e.created_at FROM edges e WHERE e.source_audience_id = a.id AND {where} {_NEWEST} LIMIT 1"
-    heads = await tx.fetch(f"SELECT ({head}), a.id FROM visible_audiences a WHERE a.has_edges", *where.args)
-    return await merged(heads, lambda audience_id: read("source_audience_id", audience_id), query.limit + 1)
+    heads = await tx.fetch(f"SELECT ({head}), a.id, a.project FROM visible_audiences a WHERE a.has_edges", *where.args)
+    return await merged(tx, heads, lambda audience_id: read("source_audience_id", audience_id), query.limit + 1)
 
 
 def _conditions(query: EdgeQuery) -> Conditions:

@@ -17,21 +17,26 @@ _NARROWEST_FIRST = ("topic_key", "session_id", "source", "tag", "author", "type"
 """The filters that have an index."""
 
 
-class Query(Paged):
-    project: Name | None = None
-    status: Status = "active"
+class Selection(BaseModel):
+    """The filters that a list and a search have in common."""
+
     type: Type | None = None
     scope: Visibility | None = None
     classification: Classification | None = None
     session_id: Name | None = None
     author: Name | None = None
     tag: Name | None = None
+    since: Time | None = Field(None, description="Created at this time or later.")
+    until: Time | None = Field(None, description="Created before this time.")
+
+
+class Query(Selection, Paged):
+    project: Name | None = None
+    status: Status = "active"
     topic_key: Locator | None = None
     topic_key_prefix: Locator | None = None
     source: Locator | None = None
     source_prefix: Locator | None = None
-    since: Time | None = Field(None, description="Created at this time or later.")
-    until: Time | None = Field(None, description="Created before this time.")
     order: Literal["newest", "oldest"] = "newest"
 
 
@@ -59,7 +64,7 @@ async def positions(tx: Transaction, query: Query) -> Sequence[Row]:
         sql = f"SELECT k.created_at, k.id, {size} AS size {matches} LIMIT {where.parameter(query.limit + 1)}"
         return await tx.fetch(sql, *where.args)
 
-    return await merged(await _heads(tx, query), read, query.limit + 1, newest=query.order == "newest")
+    return await merged(tx, await _heads(tx, query), read, query.limit + 1, newest=query.order == "newest")
 
 
 async def _heads(tx: Transaction, query: Query) -> Sequence[Row]:
@@ -68,7 +73,7 @@ async def _heads(tx: Transaction, query: Query) -> Sequence[Row]:
     wanted = {None: "true", "project": "a.personal_to = ''", "personal": "a.personal_to <> ''"}[query.scope]
     if query.classification:
         wanted += f" AND a.classification = {where.parameter(query.classification)}"
-    return await tx.fetch(f"SELECT ({head}), a.id FROM visible_audiences a WHERE {wanted}", *where.args)
+    return await tx.fetch(f"SELECT ({head}), a.id, a.project FROM visible_audiences a WHERE {wanted}", *where.args)
 
 
 def _lead(query: Query) -> str | None:

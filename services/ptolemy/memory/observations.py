@@ -1,8 +1,10 @@
 """The life of an observation, from its first save to its purge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import groupby
+from operator import attrgetter
 from uuid import UUID
 
 from ptolemy.access import Principal, Role
@@ -13,6 +15,8 @@ from ptolemy.memory.merging import Plan, Saved
 from ptolemy.memory.observation import Changes, Draft, Observation, Resent, new_id
 from ptolemy.memory.paging import Paged
 from ptolemy.retrieval.indexing import Indexer
+
+_PROJECT = attrgetter("project")
 
 
 class Memory:
@@ -27,15 +31,22 @@ class Memory:
         # A microsecond apart, so that a batch is listed in the order in which it was sent.
         incoming = [drafted(principal, draft, now + timedelta(microseconds=n)) for n, draft in enumerate(drafts)]
         writer = _writer(principal, incoming)
+        by_project = {project: list(its) for project, its in groupby(sorted(incoming, key=_PROJECT), _PROJECT)}
+        stored: list[Observation] = []
         async with self._database.read(writer) as tx:
-            stored = await writing.twins(tx, incoming)
+            for project, its in by_project.items():
+                await tx.narrow(project)
+                stored += await writing.twins(tx, its)
         prepared = await self._prepare(writer, merging.plan(incoming, stored), stored)
+        saved: dict[str, Iterator[Saved]] = {}
         async with self._database.write(writer) as tx:
-            for project in sorted({observation.project for observation in incoming}):
+            for project, its in by_project.items():
+                await tx.narrow(project)
                 await audiences.lock_project(tx, project)
-            plan = merging.plan(incoming, await writing.twins(tx, incoming))
-            await writing.carry_out(tx, self._indexer, plan, prepared)
-        return plan.saved
+                plan = merging.plan(its, await writing.twins(tx, its))
+                await writing.carry_out(tx, self._indexer, plan, prepared)
+                saved[project] = iter(plan.saved)
+        return [next(saved[observation.project]) for observation in incoming]
 
     async def get(self, principal: Principal, id_: UUID) -> Observation:
         async with self._database.read(principal) as tx:

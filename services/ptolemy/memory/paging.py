@@ -8,12 +8,14 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from ptolemy.database import Row
+from ptolemy.database import Row, Transaction
 from ptolemy.errors import Invalid
 from ptolemy.memory.observation import Time
 
 T = TypeVar("T")
 PAGE_BYTES = 4 * 2**20
+_FEW_PROJECTS = 20
+"""Up to here, narrowing a transaction costs more than it saves."""
 
 
 class Paged(BaseModel):
@@ -60,19 +62,29 @@ class Conditions:
 
 
 async def merged(
-    heads: Sequence[Row], read: Callable[[int], Awaitable[Sequence[Row]]], count: int, *, newest: bool = True
+    tx: Transaction,
+    heads: Sequence[Row],
+    read: Callable[[int], Awaitable[Sequence[Row]]],
+    count: int,
+    *,
+    newest: bool = True,
 ) -> list[Row]:
     """The first `count` rows of several audiences, by `created_at` and `id`. `read` gives those of one audience.
 
-    Each head is the time of an audience's first row, and its id. Only those that reach the page are read.
+    Each head is the time of an audience's first row, its id and its project. Only those that reach the page are read.
     """
-    starts = [(_TIME.validate_python(row[0]), row[1]) for row in heads if row[0] is not None]
+    starts = [(_TIME.validate_python(row[0]), row[1], row[2]) for row in heads if row[0] is not None]
+    many = len({project for _, _, project in starts}) > _FEW_PROJECTS
     found: list[Row] = []
-    for start, audience_id in sorted(starts, reverse=newest):
+    for start, audience_id, project in sorted(starts, reverse=newest):
         if len(found) == count and (start < found[-1]["created_at"] if newest else start > found[-1]["created_at"]):
             break
+        if many:
+            await tx.narrow(project)
         found += await read(audience_id)
         found = sorted(found, key=lambda row: (row["created_at"], row["id"]), reverse=newest)[:count]
+    if many:
+        await tx.narrow(None)
     return found
 
 

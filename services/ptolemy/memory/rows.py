@@ -13,10 +13,10 @@ _COLUMNS = [*_FIELDS, "fingerprint", "size"]
 _SET = ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[1:])
 _REPLACE = f"ON CONFLICT (id, tenant_id, workspace_id) DO UPDATE SET {_SET}"
 
-# The outer join and the `+ 0` keep a planner from walking the audiences, or the whole of one, to find a few ids.
+# The outer join keeps a planner from walking the audiences, or the whole of one, to find a few ids.
 SELECT = f"""
     SELECT {", ".join(f"o.{name}" for name in _FIELDS)}, a.project, a.classification, a.personal_to
-    FROM observations o LEFT JOIN visible_audiences a ON a.id = o.audience_id + 0
+    FROM observations o LEFT JOIN visible_audiences a ON a.id = o.audience_id
     WHERE coalesce(a.id, 0) > 0
 """
 

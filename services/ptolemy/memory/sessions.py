@@ -186,7 +186,7 @@ async def _candidates(tx: Transaction, query: SessionQuery, after: tuple[datetim
         return found
 
     # Ties go on to the database, whose order of texts may not be Python's.
-    first = await merged(heads, read, query.limit + 1)
+    first = await merged(tx, heads, read, query.limit + 1)
     return list({row["id"] for row in offered if row["created_at"] >= first[-1]["created_at"]})
 
 

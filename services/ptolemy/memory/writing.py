@@ -45,7 +45,8 @@ async def carry_out(tx: Transaction, indexer: Indexer, plan: Plan, prepared: Pre
     await revisions.keep(tx, plan.history)
 
     changed = [o for o in final if o.id in plan.to_index]
-    await indexer.remove(tx, [o.id for o in changed])
+    created = {saved.observation.id for saved in plan.saved if saved.outcome == "created"}
+    await indexer.remove(tx, [o.id for o in changed if o.id not in created])
     gone = {o.id for o in plan.history} | {o.id for o in changed if o.status in ("deleted", "superseded")}
     await derived.erase_summaries_of(tx, indexer, sorted(gone & plan.to_index))
     active = [o for o in changed if o.status == "active"]

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import logging
-from collections.abc import AsyncIterator, Awaitable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from datetime import datetime
 from functools import lru_cache
@@ -44,8 +44,16 @@ async def _guarded(call: Awaitable[T]) -> T:
 
 
 class _Transaction:
-    def __init__(self, connection: Any, column_types: dict[str, dict[str, str]]) -> None:
+    def __init__(
+        self,
+        connection: Any,
+        principal: Principal,
+        binding: Callable[[Principal], str],
+        column_types: dict[str, dict[str, str]],
+    ) -> None:
         self._connection = connection
+        self._began_as = self._principal = principal
+        self._binding = binding
         self._column_types = column_types
 
     async def fetch(self, sql: str, *args: object) -> Sequence[Row]:
@@ -67,6 +75,12 @@ class _Transaction:
         arrays = ", ".join(f"${n}::{types[name.strip()]}[]" for n, name in enumerate(columns.split(","), 1))
         sql = f"INSERT INTO {table} ({columns}) SELECT * FROM unnest({arrays}) {on_conflict}"
         await self.execute(sql, *zip(*rows, strict=True))
+
+    async def narrow(self, project: str | None) -> None:
+        narrowed = self._began_as if project is None else self._began_as.within(project)
+        if narrowed != self._principal:
+            await self.execute("SELECT bind_principal($1)", self._binding(narrowed))
+            self._principal = narrowed
 
     async def lock(self, name: str) -> None:
         await self.execute(
@@ -113,7 +127,7 @@ class Postgres:
     async def read(self, principal: Principal) -> AsyncIterator[Transaction]:
         connection = await self._begin("REPEATABLE READ READ ONLY", principal)
         try:
-            yield _Transaction(connection, self._column_types)
+            yield _Transaction(connection, principal, self._binding, self._column_types)
         finally:
             self._give_back(connection)
 
@@ -122,7 +136,7 @@ class Postgres:
         mode = "READ COMMITTED" if durable else "READ COMMITTED; SET LOCAL synchronous_commit = off"
         connection = await self._begin(mode, principal)
         try:
-            yield _Transaction(connection, self._column_types)
+            yield _Transaction(connection, principal, self._binding, self._column_types)
             if await _guarded(connection.execute("COMMIT")) != "COMMIT":
                 raise Upstream("the store failed and undid the transaction", code="store_failed")
         finally:

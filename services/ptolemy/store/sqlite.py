@@ -49,7 +49,7 @@ class _Connection:
     """Calls run in order on one thread, so a rollback always follows the statement that a cancelled caller left."""
 
     def __init__(self, path: Path) -> None:
-        self.principal = SYSTEM
+        self.began_as = self.principal = SYSTEM
         self.channels: list[str] = []
         self._thread = ThreadPoolExecutor(1, "sqlite")
         self._db = db = sqlite3.connect(
@@ -83,6 +83,9 @@ class _Connection:
 
     async def append(self, sql: str, row: Sequence[object]) -> None:
         await self._run(lambda: self._db.execute("PRAGMA synchronous = FULL").execute(sql, row).close())
+
+    async def narrow(self, project: str | None) -> None:
+        self.principal = self.began_as if project is None else self.began_as.within(project)
 
     async def lock(self, name: str) -> None:
         """A write transaction already excludes every other."""
@@ -143,7 +146,7 @@ class Sqlite:
     @asynccontextmanager
     async def _borrow(self, idle: asyncio.Queue[_Connection], principal: Principal) -> AsyncIterator[_Connection]:
         connection = await idle.get()
-        connection.principal, connection.channels = principal, []
+        connection.began_as, connection.principal, connection.channels = principal, principal, []
         try:
             yield connection
         except sqlite3.Error as error:

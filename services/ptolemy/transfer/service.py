@@ -69,6 +69,7 @@ class Transfer:
             writer = Writer()
             yield writer.header(principal.subject)
             for name in names:
+                await tx.narrow(name)
                 site = await Site(tx, name, self.indexer).opened()
                 for kind in KINDS:
                     async for records in kind.dump(site):
