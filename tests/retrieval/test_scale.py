@@ -41,7 +41,7 @@ async def test_projects_add_no_table_or_index(own, restarted, embedder):
 
     client, before = await restarted(BagOfWords(embedder), on=own), await relations()
     notes = [{"project": f"p{n}", "content": f"Zephyr is host {n}"} for n in range(3000)]
-    saved = [note for start in range(0, 3000, 30) for note in await save_all(client, "", notes[start : start + 30])]
+    saved = await save_all(client, "", notes)
     for n in (0, 1500, 2999):
         assert await found(client, f"p{n}", "Zephyr") == [saved[n]["id"]]
     assert await relations() == before
