@@ -35,6 +35,8 @@ def listen(host: str, port: int) -> socket.socket:
 class Listener:
     def __init__(self, app: ASGIApp, host: str, port: int) -> None:
         self._socket = listen(host, port)
+        # Connections inherit it. Under asyncio's own loop, each reply's body would otherwise wait 40 ms for an ACK.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}"
         self._drain = Drain(app)
         self._leaving: asyncio.Task[None] | None = None
