@@ -35,10 +35,11 @@ def serve_once(http: httpx.Client) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as data:
         started = time.perf_counter()
         command = [PTOLEMY, "serve", "--data", data, "--port", "0", "--json"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=ENV) as server:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=ENV) as server:
             try:
                 assert server.stdout
-                url = json.loads(server.stdout.readline() or sys.exit("the server did not start"))["url"]
+                line = server.stdout.readline() or sys.exit("the server did not start; `ptolemy doctor` says why")
+                url = json.loads(line)["url"]
                 http.get(f"{url}/health").raise_for_status()
                 figures = {"ready_s": time.perf_counter() - started, "resident_at_start_mib": resident_mib(server.pid)}
                 run("ingest", "README.md", "docs", "--url", url)
