@@ -76,10 +76,10 @@ async def live(http, project, dice, steps):
                 pick([("POST", "sessions", place() | {"id": "idle"}), ("POST", "sessions/b/end", None)]),
             ]
         )
-        reply = await http.request(
-            method, f"/api/{path}", json=body, params={"subject_id": subject, "project": project}
-        )
-        assert reply.status_code < 500, reply.text
+        params = {"subject_id": subject} if path.startswith((one, "graph/", "sessions/")) else {}
+        params |= {"project": project} if path.startswith("sessions/") else {}
+        reply = await http.request(method, f"/api/{path}", json=body, params=params)
+        assert reply.status_code < 500 and "query parameter" not in reply.text, reply.text
         if reply.is_success and path in ("observations", "capture"):
             made = reply.json()
             ids = [made.get("id") or made["turn_id"], *(fact["id"] for fact in made.get("facts", []))]
