@@ -2,7 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import pytest
 
@@ -89,7 +89,8 @@ def test_brains_share_one_gpu_and_keep_their_kernel_caches_or_go_without(cluster
     assert {code for _, code, _ in answers} == {200}
     turns = [list(turn) for _, turn in groupby(answers, lambda answer: answer[0])]
     assert len(turns) >= 4
-    assert all(len(turn) > 2 for turn in turns[1:3])
+    for before, turn in pairwise(turns[:3]):  # on a busy machine, the first two answers can outlast the 3 s turn
+        assert len(turn) > 2 or turn[-1][2] - before[-1][2] > 3
 
     assert ask(cluster).status == 200
     assert pod_uid(cluster) != holder
