@@ -110,6 +110,12 @@ def test_a_pod_explains_itself(pod_status, expected):
     assert {field: getattr(seen, field) for field in expected} == expected
 
 
+@pytest.mark.parametrize(("reason", "in_doubt"), [("OOMKilled", False), ("Error", True)])
+def test_a_kill_is_blamed_on_memory_for_certain_only_when_the_runtime_says_so(reason, in_doubt):
+    seen = server({"metadata": {}, "status": state(terminated={"reason": reason, "exitCode": 137})})
+    assert ("unless someone killed it" in seen.detail) == in_doubt
+
+
 def test_a_pod_that_is_being_deleted_has_not_failed():
     pod = {"metadata": {"deletionTimestamp": "now"}, "status": state(terminated={"exitCode": 137})}
     assert server(pod).stage == "stopping"

@@ -19,9 +19,11 @@ def server(pod: Json, container: str = manifests.CONTAINER) -> Server:
     if status.get("reason") and status.get("phase") == "Failed":  # evicted, or turned away by the kubelet
         return Server(revision, "failed", None, "CannotStart", status.get("message", status["reason"]))
     if ended := state.get("terminated"):
-        # Not every runtime learns why the kernel killed it, and nothing else kills a pod that is not being deleted.
-        if ended.get("reason") == "OOMKilled" or ended.get("exitCode") == 137:
-            return Server(revision, "failed", None, "OutOfMemory", "raise resources.limits.memory or lower --ctx-size")
+        advice = "raise resources.limits.memory or lower --ctx-size"
+        if ended.get("reason") == "OOMKilled":
+            return Server(revision, "failed", None, "OutOfMemory", advice)
+        if ended.get("exitCode") == 137:  # not every runtime learns why the kernel killed it
+            return Server(revision, "failed", None, "OutOfMemory", f"unless someone killed it on the node, {advice}")
         return Server(revision, "failed", None, "ServerExited", ended.get("message", ""))
     if (waiting := state.get("waiting", {})).get("reason") in _STUCK:
         return Server(revision, "failed", None, "CannotStart", waiting.get("message", waiting["reason"]))
